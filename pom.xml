@@ -15,6 +15,7 @@
         <module>split</module>
         <module>merge</module>
         <module>plugin</module>
+        <module>testing</module>
     </modules>
 
     <properties>
