@@ -6,7 +6,6 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -56,13 +55,19 @@ public final class DemoCommand
                 System.out.printf("%n-- %s%n%s;%n", step.caption(), step.sql());
                 print(client.execute(step.sql()));
             }
-            Console console = System.console();
-            if (console == null || !console.isTerminal()) {
+            if (!isOnTerminal()) {
                 return 0;
             }
             System.out.printf("%nYour turn, on %s. Type quit to stop the server.%n", server.uri());
             return SqlCommand.runCli(server.port(), ImmutableList.of("--catalog", "delta", "--schema", "demo"));
         }
+    }
+
+    // JDK 25 went back to having no console unless both input and output are a terminal
+    @SuppressWarnings("SystemConsoleNull")
+    private static boolean isOnTerminal()
+    {
+        return System.console() != null;
     }
 
     private static void print(Client.Result result)

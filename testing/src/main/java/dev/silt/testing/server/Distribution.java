@@ -3,6 +3,7 @@ package dev.silt.testing.server;
 import com.google.common.collect.ImmutableList;
 
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -23,8 +24,8 @@ public record Distribution(String version, Path home, List<Path> pluginZips)
         pluginZips = ImmutableList.copyOf(pluginZips);
     }
 
-    /** Unpacks the zips into {@code folder}, and returns the server's {@code plugin.dir}. */
-    String installPlugins(Path folder)
+    /** Makes {@code folder} a server's plugin directory. */
+    void installPlugins(Path folder)
             throws IOException
     {
         Folders.recreate(folder);
@@ -37,6 +38,10 @@ public record Distribution(String version, Path home, List<Path> pluginZips)
                 }
             }
         }
-        return home.resolve("plugin") + "," + folder;
+        try (DirectoryStream<Path> plugins = Files.newDirectoryStream(home.resolve("plugin"))) {
+            for (Path plugin : plugins) {
+                Files.createSymbolicLink(folder.resolve(plugin.getFileName()), plugin);
+            }
+        }
     }
 }

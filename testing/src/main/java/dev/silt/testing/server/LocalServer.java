@@ -175,10 +175,11 @@ public final class LocalServer
             // Trino looks for catalogs, access control and the like under etc in its working directory
             Files.deleteIfExists(folder.resolve("etc"));
             Files.createSymbolicLink(folder.resolve("etc"), etc);
+            distribution.installPlugins(folder.resolve("plugin"));
 
             ImmutableList.Builder<String> command = ImmutableList.<String>builder().add(ChildProcess.javaTool("java"), "@etc/jvm.config").addAll(jvmOptions);
             PropertiesFile.read(etc.resolve("node.properties")).forEach((key, value) -> command.add("-D" + key + "=" + value));
-            return command.add("-Dconfig=etc/config.properties", "-Dplugin.dir=" + distribution.installPlugins(folder.resolve("plugin")))
+            return command.add("-Dconfig=etc/config.properties")
                     .add("-cp", installEntryPoint() + ":" + distribution.home().resolve("lib/*"))
                     .build();
         }

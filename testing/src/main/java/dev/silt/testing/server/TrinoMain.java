@@ -10,7 +10,11 @@ public final class TrinoMain
     public static void main(String[] arguments)
     {
         // A launcher that was killed must not leave a node holding the port
-        ProcessHandle.current().parent().ifPresent(launcher -> launcher.onExit().thenRun(() -> System.exit(1)));
+        ProcessHandle launcher = ProcessHandle.current().parent().orElseThrow();
+        Thread.ofVirtual().start(() -> {
+            launcher.onExit().join();
+            System.exit(1);
+        });
         new Server().start(arguments[0]);
     }
 }

@@ -1,0 +1,168 @@
+package dev.silt.testing.benchmark;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.joining;
+
+/** What Silt aims for on a workload. */
+sealed interface Goal
+{
+    /** A result to show, and whether it meets the goal where there is one to meet. */
+    record Verdict(String result, Optional<Boolean> met)
+    {
+        static final Verdict UNKNOWN = new Verdict("", Optional.empty());
+
+        Verdict(String result, boolean met)
+        {
+            this(result, Optional.of(met));
+        }
+    }
+
+    String description();
+
+    /** Some goals are relative to Silt's measurement of an earlier workload, found by its name. */
+    Verdict judge(Outcome outcome, Map<String, Measurement> earlier);
+
+    default boolean involvesPeer()
+    {
+        return this instanceof Control || this instanceof Faster || this instanceof AllLand;
+    }
+
+    /** No Delta table is involved, so the ratio is that of the two engines. */
+    record Control()
+            implements Goal
+    {
+        @Override
+        public String description()
+        {
+            return "control";
+        }
+
+        @Override
+        public Verdict judge(Outcome outcome, Map<String, Measurement> earlier)
+        {
+            return outcome.ratio().map(ratio -> new Verdict(times(ratio), Optional.empty())).orElse(Verdict.UNKNOWN);
+        }
+    }
+
+    record Faster(double factor)
+            implements Goal
+    {
+        @Override
+        public String description()
+        {
+            return times(factor);
+        }
+
+        @Override
+        public Verdict judge(Outcome outcome, Map<String, Measurement> earlier)
+        {
+            return outcome.ratio().map(ratio -> new Verdict(times(ratio), ratio >= factor)).orElse(Verdict.UNKNOWN);
+        }
+    }
+
+    /** A run's last answer is how many statements took effect, and the worst run counts. */
+    record AllLand(int statements)
+            implements Goal
+    {
+        @Override
+        public String description()
+        {
+            return statements + " land";
+        }
+
+        @Override
+        public Verdict judge(Outcome outcome, Map<String, Measurement> earlier)
+        {
+            String landed = Stream.of(Side.values()).map(side -> outcome.of(side).map(AllLand::landed).map(String::valueOf).orElse("-")).collect(joining(" / "));
+            return new Verdict(landed, outcome.of(Side.SILT).map(silt -> landed(silt) == statements));
+        }
+
+        private static int landed(Measurement measurement)
+        {
+            return measurement.answers().stream().mapToInt(answer -> Integer.parseInt(answer.getLast())).min().orElseThrow();
+        }
+    }
+
+    record TakesAtMost(double factor, String baseline)
+            implements Goal
+    {
+        @Override
+        public String description()
+        {
+            return times(factor) + " " + baseline;
+        }
+
+        @Override
+        public Verdict judge(Outcome outcome, Map<String, Measurement> earlier)
+        {
+            return outcome.of(Side.SILT)
+                    .flatMap(silt -> Optional.ofNullable(earlier.get(baseline)).map(base -> silt.seconds() / base.seconds()))
+                    .map(ratio -> new Verdict(times(ratio), ratio <= factor))
+                    .orElse(Verdict.UNKNOWN);
+        }
+    }
+
+    record FewRequests(int limit)
+            implements Goal
+    {
+        @Override
+        public String description()
+        {
+            return limit + " requests";
+        }
+
+        @Override
+        public Verdict judge(Outcome outcome, Map<String, Measurement> earlier)
+        {
+            return outcome.of(Side.SILT).map(silt -> new Verdict(silt.requests() + " requests", silt.requests() <= limit)).orElse(Verdict.UNKNOWN);
+        }
+    }
+
+    record RetainsAtMost(int bytesPerFile, int files)
+            implements Goal
+    {
+        @Override
+        public String description()
+        {
+            return bytesPerFile + " B a file";
+        }
+
+        @Override
+        public Verdict judge(Outcome outcome, Map<String, Measurement> earlier)
+        {
+            return outcome.of(Side.SILT)
+                    .map(silt -> (silt.heap().retained() << 20) / files)
+                    .map(bytes -> new Verdict(bytes + " B a file", bytes <= bytesPerFile))
+                    .orElse(Verdict.UNKNOWN);
+        }
+    }
+
+    /** The heap includes the engine's, which the benchmark cannot tell from the connector's, so this is shown and not judged. */
+    record HeapBeside(String baseline)
+            implements Goal
+    {
+        @Override
+        public String description()
+        {
+            return "heap of " + baseline;
+        }
+
+        @Override
+        public Verdict judge(Outcome outcome, Map<String, Measurement> earlier)
+        {
+            return outcome.of(Side.SILT)
+                    .flatMap(silt -> Optional.ofNullable(earlier.get(baseline)).map(base -> silt.heap().growth() - base.heap().growth()))
+                    .map(megabytes -> new Verdict("%+d MB".formatted(megabytes), Optional.empty()))
+                    .orElse(Verdict.UNKNOWN);
+        }
+    }
+
+    private static String times(double factor)
+    {
+        return String.format(Locale.ROOT, factor < 10 ? "%.2fx" : "%.0fx", factor);
+    }
+}

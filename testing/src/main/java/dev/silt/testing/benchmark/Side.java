@@ -1,0 +1,75 @@
+package dev.silt.testing.benchmark;
+
+import com.google.common.collect.ImmutableList;
+import dev.silt.testing.server.PropertiesFile;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** A competitor, and its configuration. All take their engine and JVM settings from the shipped etc folder. */
+enum Side
+{
+    SILT,
+    PEER,
+    TUNED;
+
+    static final String CATALOG = "delta";
+    /** Silt's second catalog, whose cache is too small for a large table. */
+    static final String SMALL_CACHE_CATALOG = "small_cache";
+
+    String label()
+    {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Writes this side's etc folder inside {@code folder}, and returns it. */
+    Path configure(Path shipped, Path folder, URI storage, Map<String, String> siltProperties)
+            throws IOException
+    {
+        Path etc = Files.createDirectories(folder.resolve("configuration/catalog")).getParent();
+        for (String file : ImmutableList.of("jvm.config", "node.properties", "catalog/tpch.properties")) {
+            Files.copy(shipped.resolve(file), etc.resolve(file));
+        }
+        Map<String, String> engine = new HashMap<>();
+        PropertiesFile.read(shipped.resolve("config.properties")).forEach((name, value) -> engine.put(this == SILT ? name : Peer.settingName(name), value));
+        PropertiesFile.write(etc.resolve("config.properties"), engine);
+
+        Map<String, String> catalog = new HashMap<>();
+        catalog.put("s3.endpoint", storage.toString());
+        catalog.put("s3.region", Minio.REGION);
+        catalog.put("s3.path-style-access", "true");
+        catalog.put("s3.aws-access-key", Minio.ACCESS_KEY);
+        catalog.put("s3.aws-secret-key", Minio.SECRET_KEY);
+        catalog.put("delta.register-table-procedure.enabled", "true");
+        catalog.put("delta.deletion-vectors-enabled", "true");
+        if (this == SILT) {
+            catalog.put("connector.name", "silt");
+            catalog.put("fs.s3.enabled", "true");
+            catalog.put("delta.warehouse", TableStore.url(TableStore.scratchPrefix()));
+            catalog.putAll(siltProperties);
+            Map<String, String> smallCache = new HashMap<>(catalog);
+            smallCache.put("delta.metadata.cache-max-retained-size", "8MB");
+            PropertiesFile.write(etc.resolve("catalog/" + SMALL_CACHE_CATALOG + ".properties"), smallCache);
+        }
+        else {
+            catalog.put("connector.name", "delta_lake");
+            catalog.put("fs.native-s3.enabled", "true");
+            catalog.put("fs.native-local.enabled", "true");
+            catalog.put("local.location", folder.toString());
+            catalog.put("hive.metastore", "file");
+            catalog.put("hive.metastore.catalog.dir", "local:///metastore");
+        }
+        if (this == TUNED) {
+            catalog.put("delta.checkpoint-filtering.enabled", "false");
+            catalog.put("delta.metadata.live-files.cache-size", "4GB");
+            catalog.put("delta.dynamic-filtering.wait-timeout", "10s");
+        }
+        PropertiesFile.write(etc.resolve("catalog/" + CATALOG + ".properties"), catalog);
+        return etc;
+    }
+}

@@ -1,0 +1,143 @@
+package dev.silt.testing.benchmark;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import dev.silt.testing.server.Client;
+import dev.silt.testing.server.LocalServer;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+/** One side's part in one workload: its tables, its clients and its runs. */
+final class Trial
+{
+    private static final String SCHEMA = "bench";
+
+    private final Workload workload;
+    private final LocalServer server;
+    private final TableStore store;
+    private final Minio minio;
+    private final List<Client> clients = new ArrayList<>();
+    private final Set<String> registered = new HashSet<>();
+    private final String scratch = TableStore.scratchPrefix();
+    private int copies;
+
+    record Sample(Duration time, long requests, List<String> answer) {}
+
+    Trial(Workload workload, LocalServer server, TableStore store, Minio minio)
+    {
+        this.workload = workload;
+        this.server = server;
+        this.store = store;
+        this.minio = minio;
+    }
+
+    /** Makes ready for a run: the first time, everything; later, a new copy of the target if the workload asks for one. */
+    void prepare()
+            throws SQLException, IOException
+    {
+        if (clients.isEmpty()) {
+            while (clients.size() < workload.clients()) {
+                clients.add(server.connect(workload.catalog(), SCHEMA));
+            }
+            execute("CREATE SCHEMA IF NOT EXISTS " + SCHEMA);
+        }
+        if (workload.access() == Workload.Access.COPY_FOR_EACH_RUN && registered.contains(Workload.TARGET)) {
+            unregister(Workload.TARGET);
+            store.delete(scratch);
+        }
+        for (String name : Sets.difference(workload.tables().keySet(), registered).immutableCopy()) {
+            String prefix = store.generated(workload.tables().get(name));
+            if (workload.access() != Workload.Access.SHARED && name.equals(Workload.TARGET)) {
+                String copy = scratch + "/copy-" + copies++;
+                store.copy(prefix, copy);
+                prefix = copy;
+            }
+            execute("CALL system.register_table('%s', '%s', '%s')".formatted(SCHEMA, name, TableStore.url(prefix)));
+            registered.add(name);
+        }
+    }
+
+    Sample run(int number, boolean checked)
+            throws SQLException, IOException, InterruptedException
+    {
+        Workload.Run run = new Workload.Run(number, TableStore.url(scratch + "/created-" + number));
+        List<String> statements = workload.statements().apply(run);
+        long requestsBefore = minio.requests();
+        long start = System.nanoTime();
+        List<Client.Result> results = new ArrayList<>();
+        if (clients.size() == 1) {
+            results.add(execute(Iterables.getOnlyElement(statements)));
+        }
+        else {
+            executeConcurrently(statements);
+        }
+        Duration time = Duration.ofNanos(System.nanoTime() - start);
+        long requests = minio.requests() - requestsBefore;
+        if (checked && workload.check().isPresent()) {
+            results.add(execute(workload.check().get().apply(run)));
+        }
+        return new Sample(time, requests, results.stream().flatMap(Trial::comparableRows).collect(toImmutableList()));
+    }
+
+    private void executeConcurrently(List<String> statements)
+    {
+        Queue<String> remaining = new ConcurrentLinkedQueue<>(statements);
+        try (ExecutorService executor = Executors.newVirtualThreadPerTaskExecutor()) {
+            clients.forEach(client -> executor.execute(() -> {
+                for (String sql = remaining.poll(); sql != null; sql = remaining.poll()) {
+                    try {
+                        client.execute(sql);
+                    }
+                    catch (SQLException _) {
+                        // It lost a race, and the check counts those that did not
+                    }
+                }
+            }));
+        }
+    }
+
+    // Generated timestamps are whole seconds, which the peer shows with three zeros and Silt with six
+    private static Stream<String> comparableRows(Client.Result result)
+    {
+        return result.rows().stream().map(row -> String.join(", ", row).replaceAll("\\.0+ UTC", " UTC")).sorted();
+    }
+
+    void cleanUp()
+            throws SQLException
+    {
+        for (String name : ImmutableList.copyOf(registered)) {
+            unregister(name);
+        }
+        store.delete(scratch);
+        for (Client client : clients) {
+            client.close();
+        }
+    }
+
+    private void unregister(String name)
+            throws SQLException
+    {
+        registered.remove(name);
+        execute("CALL system.unregister_table('%s', '%s')".formatted(SCHEMA, name));
+    }
+
+    private Client.Result execute(String sql)
+            throws SQLException
+    {
+        return clients.getFirst().execute(sql);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.silt.testing.benchmark;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import org.junit.jupiter.api.Test;
+
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+final class TestReport
+{
+    private final ByteArrayOutputStream output = new ByteArrayOutputStream();
+    private final Report report = new Report(new PrintStream(output, true, UTF_8));
+
+    @Test
+    void testRatioIsAgainstFasterPeer()
+    {
+        add("lookup-first", ImmutableMap.of(Side.SILT, measured(0.5, "a", "b"), Side.PEER, measured(9, "a"), Side.TUNED, measured(2, "a", "b")), ImmutableMap.of());
+
+        assertThat(report.finish()).isTrue();
+        assertThat(text()).contains("| lookup-first | 0.500 | 9.000 | 2.000 | 4.00x | 5.00x | no | 3 / 3 / 3 | 70 / 70 / 70 |");
+    }
+
+    @Test
+    void testDifferentAnswersGetNoRatio()
+    {
+        add("lookup-first", ImmutableMap.of(Side.SILT, measured(0.1, "a", "b"), Side.PEER, measured(9, "a", "c")), ImmutableMap.of());
+
+        assertThat(report.finish()).isFalse();
+        assertThat(text()).contains("| ANSWERS DIFFER | 5.00x | no |", "peer answered [[a], [c]]");
+    }
+
+    @Test
+    void testRefusal()
+    {
+        add("small-files-optimize", ImmutableMap.of(Side.PEER, measured(4, "a")), ImmutableMap.of(Side.SILT, "no such procedure"));
+
+        assertThat(report.finish()).isTrue();
+        assertThat(text()).contains("| small-files-optimize | refused | 4.000 | - | | 2.00x | no |", "silt refused: no such procedure");
+    }
+
+    @Test
+    void testGrowthIsAgainstEarlierRow()
+    {
+        add("lookup-again", ImmutableMap.of(Side.SILT, measured(0.1, "a")), ImmutableMap.of());
+        add("growth-lookup", ImmutableMap.of(Side.SILT, measured(0.15, "b")), ImmutableMap.of());
+
+        assertThat(text()).contains("| 1.50x | 2.00x lookup-again | yes |");
+    }
+
+    @Test
+    void testWorstRunOfConcurrentUpdatesCounts()
+    {
+        add("small-concurrent", ImmutableMap.of(Side.SILT, measured(1, "40", "39"), Side.PEER, measured(1, "2")), ImmutableMap.of());
+
+        assertThat(report.finish()).isTrue();
+        assertThat(text()).contains("| 39 / 2 / - | 40 land | no |");
+    }
+
+    private void add(String name, Map<Side, Measurement> measurements, Map<Side, String> refusals)
+    {
+        report.add(BenchCommand.select(Workloads.all(new Sizes()), ImmutableList.of(name)).getLast(), new Outcome(measurements, refusals));
+    }
+
+    private static Measurement measured(double seconds, String... answers)
+    {
+        return new Measurement(seconds, 3, new Measurement.Heap(50, 70, 60), Stream.of(answers).map(List::of).toList());
+    }
+
+    private String text()
+    {
+        return output.toString(UTF_8).replaceAll(" +", " ");
+    }
+}
