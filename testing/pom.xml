@@ -178,6 +178,10 @@
                         </goals>
                         <configuration>
                             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+                            <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+                            <environmentVariables>
+                                <LC_ALL>C.UTF-8</LC_ALL>
+                            </environmentVariables>
                             <systemPropertyVariables>
                                 <silt.root>${maven.multiModuleProjectDirectory}</silt.root>
                             </systemPropertyVariables>
