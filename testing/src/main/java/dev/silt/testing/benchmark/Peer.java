@@ -37,10 +37,11 @@ final class Peer
         return new Distribution(VERSION, home, ImmutableList.of());
     }
 
-    /** The peer's name for an engine setting of Trino 483. */
-    static String settingName(String name)
+    /** Gives an engine setting of Trino 483 the peer's name for it. */
+    static String renameSetting(String line)
     {
-        return name.replaceFirst("^dynamic-filtering\\.partitioned\\.", "dynamic-filtering.large-partitioned.")
-                .replaceFirst("^dynamic-filtering\\.(?=max-|range-)", "dynamic-filtering.large.");
+        return line.replaceFirst("^dynamic-filtering\\.partitioned\\.", "dynamic-filtering.large-partitioned.")
+                .replaceFirst("^dynamic-filtering\\.(?=max-|range-)", "dynamic-filtering.large.")
+                .replace("max-response-content-length", "max-content-length");
     }
 }

@@ -1,6 +1,7 @@
 package dev.silt.testing.benchmark;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import dev.silt.testing.server.PropertiesFile;
 
 import java.io.IOException;
@@ -32,12 +33,12 @@ enum Side
             throws IOException
     {
         Path etc = Files.createDirectories(folder.resolve("configuration/catalog")).getParent();
-        for (String file : ImmutableList.of("jvm.config", "node.properties", "catalog/tpch.properties")) {
+        for (String file : ImmutableList.of("node.properties", "catalog/tpch.properties")) {
             Files.copy(shipped.resolve(file), etc.resolve(file));
         }
-        Map<String, String> engine = new HashMap<>();
-        PropertiesFile.read(shipped.resolve("config.properties")).forEach((name, value) -> engine.put(this == SILT ? name : Peer.settingName(name), value));
-        PropertiesFile.write(etc.resolve("config.properties"), engine);
+        for (String file : ImmutableList.of("jvm.config", "config.properties")) {
+            Files.write(etc.resolve(file), Lists.transform(Files.readAllLines(shipped.resolve(file)), line -> this == SILT ? line : Peer.renameSetting(line)));
+        }
 
         Map<String, String> catalog = new HashMap<>();
         catalog.put("s3.endpoint", storage.toString());
