@@ -1,0 +1,51 @@
+package dev.silt.merge.file;
+
+import com.google.common.escape.Escaper;
+import com.google.common.net.PercentEscaper;
+
+import java.util.Map;
+
+import static java.util.UUID.randomUUID;
+
+/**
+ * Where new data files go. Readers take partition values from the log, so the folders are only for people.
+ */
+public final class FileNames
+{
+    private static final String SUFFIX = ".silt.parquet";
+    private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
+    private static final Escaper ESCAPER = new PercentEscaper("-_.", false);
+    // Disks allow 255 bytes for a name, and object stores 1,024 for a whole key
+    private static final int MAX_PART_LENGTH = 100;
+    private static final int MAX_FOLDER_LENGTH = 500;
+
+    private FileNames() {}
+
+    /**
+     * Relative to the table, and not yet encoded for the log.
+     */
+    static String newFile(Map<String, String> partitionValues)
+    {
+        StringBuilder path = new StringBuilder();
+        partitionValues.forEach((name, value) -> {
+            if (path.length() < MAX_FOLDER_LENGTH) {
+                path.append(escape(name)).append('=').append(value == null ? NULL_PARTITION : escape(value)).append('/');
+            }
+        });
+        return path + "part-" + randomUUID() + SUFFIX;
+    }
+
+    /**
+     * Whether a file is one that Silt writes data to, finished or not.
+     */
+    public static boolean isDataFile(String name)
+    {
+        return name.endsWith(SUFFIX) || name.matches("\\.[-0-9a-f]{36}\\.tmp");
+    }
+
+    private static String escape(String text)
+    {
+        String escaped = ESCAPER.escape(text);
+        return escaped.length() <= MAX_PART_LENGTH ? escaped : escaped.substring(0, MAX_PART_LENGTH).replaceFirst("%.?$", "");
+    }
+}

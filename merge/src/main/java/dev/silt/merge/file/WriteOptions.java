@@ -1,0 +1,20 @@
+package dev.silt.merge.file;
+
+import io.airlift.units.DataSize;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.writer.ParquetWriterOptions;
+import io.trino.spi.PageIndexerFactory;
+import org.apache.parquet.format.CompressionCodec;
+
+/**
+ * @param maxOpenFiles for each writer; rows of other partitions wait in memory
+ * @param maxMemory for each writer's waiting rows and open files
+ */
+public record WriteOptions(
+        ParquetWriterOptions parquetWriter,
+        ParquetReaderOptions parquetReader,
+        CompressionCodec codec,
+        DataSize targetFileSize,
+        int maxOpenFiles,
+        DataSize maxMemory,
+        PageIndexerFactory pageIndexers) {}

@@ -1,0 +1,24 @@
+package dev.silt.metadata.action;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+public record Sidecar(String path, long sizeInBytes, long modificationTime)
+        implements Action
+{
+    static Sidecar fromJson(JsonFields fields)
+    {
+        return new Sidecar(fields.text("path"), fields.count("sizeInBytes", Long.MAX_VALUE), fields.optionalNumber("modificationTime").orElse(0));
+    }
+
+    @Override
+    public String key()
+    {
+        return "sidecar";
+    }
+
+    @Override
+    public ObjectNode toJson()
+    {
+        return JsonFields.newObject().put("path", path).put("sizeInBytes", sizeInBytes).put("modificationTime", modificationTime);
+    }
+}

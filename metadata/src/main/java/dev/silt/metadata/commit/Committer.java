@@ -1,0 +1,29 @@
+package dev.silt.metadata.commit;
+
+import dev.silt.metadata.storage.TableStore;
+
+/**
+ * Makes a version, atomically and only if nobody else has.
+ */
+public interface Committer
+{
+    enum Outcome
+    {
+        COMMITTED,
+        /**
+         * Another writer made this version.
+         */
+        LOST,
+        /**
+         * The commit may exist, or may yet come to. Nothing that it names may be deleted.
+         */
+        UNKNOWN,
+    }
+
+    /**
+     * Throws only when the commit surely did not happen.
+     *
+     * @param content unique to this attempt
+     */
+    Outcome commit(TableStore store, long version, byte[] content);
+}

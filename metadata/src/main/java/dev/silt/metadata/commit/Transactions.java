@@ -1,0 +1,127 @@
+package dev.silt.metadata.commit;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import dev.silt.metadata.action.RemoveFile;
+import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.feature.TableDefinition;
+import dev.silt.metadata.log.LogListing;
+import dev.silt.metadata.snapshot.Snapshot;
+import dev.silt.metadata.snapshot.SnapshotCache;
+import dev.silt.metadata.storage.ReadAhead;
+import dev.silt.metadata.storage.TableRoot;
+import dev.silt.metadata.storage.TableStore;
+import io.airlift.log.Logger;
+
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+
+/**
+ * The one way to commit: check against newer versions, write the next one, and try again if the race is lost.
+ */
+public final class Transactions
+{
+    private static final Logger log = Logger.get(Transactions.class);
+    private static final int MAX_ATTEMPTS = 100;
+
+    private final SnapshotCache snapshots;
+    private final Committer committer;
+    private final CheckpointScheduler checkpoints;
+    // Writers in one process queue rather than race
+    private final LoadingCache<TableRoot, Lock> queues = CacheBuilder.newBuilder().weakValues().build(CacheLoader.from(() -> new ReentrantLock(true)));
+
+    public Transactions(SnapshotCache snapshots, Committer committer, CheckpointScheduler checkpoints)
+    {
+        this.snapshots = snapshots;
+        this.committer = committer;
+        this.checkpoints = checkpoints;
+    }
+
+    /**
+     * Returns the new version. After any exception but {@link CommitStateUnknownException}, the table is as it was.
+     */
+    public long commit(TableStore store, Transaction transaction)
+    {
+        Lock queue = queues.getUnchecked(store.root());
+        try {
+            queue.lockInterruptibly();
+        }
+        catch (InterruptedException e) {
+            throw ReadAhead.interrupted(e);
+        }
+        try {
+            return transaction.snapshot().isPresent() ? change(store, transaction) : create(store, transaction);
+        }
+        catch (MalformedException e) {
+            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
+        }
+        finally {
+            queue.unlock();
+        }
+    }
+
+    private long create(TableStore store, Transaction transaction)
+    {
+        // Version 0 is free in a log that has been cleaned up, too
+        if (LogListing.covering(store, OptionalLong.empty()).latestVersion() >= 0 || !attempt(store, transaction, Optional.empty())) {
+            throw store.error(TRANSACTION_CONFLICT, "there is already a table at " + store.root());
+        }
+        return 0;
+    }
+
+    private long change(TableStore store, Transaction transaction)
+    {
+        ConflictChecker conflicts = new ConflictChecker(store, transaction);
+        Snapshot checked = transaction.snapshot().orElseThrow();
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            Backoff.pause(attempt);
+            // Never write blind: the next version is also free in a table that was dropped, replaced or cleaned up
+            Snapshot latest = snapshots.latest(store);
+            conflicts.check(checked, latest);
+            checked = latest;
+            if (attempt(store, transaction, Optional.of(latest))) {
+                return latest.version() + 1;
+            }
+        }
+        throw store.error(TRANSACTION_CONFLICT, "other writers won the race to commit %s times; nothing was written, so run the statement again".formatted(MAX_ATTEMPTS));
+    }
+
+    private boolean attempt(TableStore store, Transaction transaction, Optional<Snapshot> latest)
+    {
+        TableDefinition definition = transaction.definitionAfter(store, latest);
+        latest.ifPresent(snapshot -> snapshot.definition().checkWritable(store));
+        definition.checkWritable(store);
+        if (transaction.actions(RemoveFile.class).stream().anyMatch(RemoveFile::dataChange)) {
+            latest.orElseThrow().definition().checkRowsRemovable(store);
+        }
+
+        long version = latest.map(Snapshot::version).orElse(-1L) + 1;
+        return switch (committer.commit(store, version, CommitContent.of(transaction, definition))) {
+            case LOST -> false;
+            case UNKNOWN -> throw new CommitStateUnknownException(store, version);
+            case COMMITTED -> {
+                afterCommit(store, version, definition);
+                yield true;
+            }
+        };
+    }
+
+    private void afterCommit(TableStore store, long version, TableDefinition definition)
+    {
+        try {
+            if (checkpoints.isDue(store.root(), version, definition.configuration())) {
+                checkpoints.schedule(store, snapshots.latest(store));
+            }
+        }
+        catch (RuntimeException e) {
+            // The commit stands, and a caller that saw a failure would delete its files
+            log.warn(e, "Cannot start a checkpoint of %s at version %s", store.name(), version);
+        }
+    }
+}

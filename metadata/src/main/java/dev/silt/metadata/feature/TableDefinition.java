@@ -1,0 +1,125 @@
+package dev.silt.metadata.feature;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.collect.Sets;
+import dev.silt.metadata.action.Metadata;
+import dev.silt.metadata.action.Protocol;
+import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.schema.ColumnMapping;
+import dev.silt.metadata.schema.DeltaTypes;
+import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.TableSchema;
+import dev.silt.metadata.storage.TableStore;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_SCHEMA;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
+/**
+ * A protocol and a metadata action that we can read, and what they mean together.
+ */
+public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema schema)
+{
+    public static TableDefinition of(TableStore store, Protocol protocol, Metadata metadata)
+    {
+        checkReadable(store, protocol);
+        try {
+            ColumnMapping mapping = TableFeature.COLUMN_MAPPING.isSupportedBy(protocol) ? new TableConfiguration(metadata.configuration()).columnMapping() : ColumnMapping.NONE;
+            TableSchema schema = TableSchema.of(metadata, mapping);
+            schema.fields().forEach(TableDefinition::checkTypeChanges);
+            return new TableDefinition(protocol, metadata, schema);
+        }
+        catch (MalformedException e) {
+            throw store.error(DELTA_LAKE_INVALID_SCHEMA, e.getMessage(), e);
+        }
+    }
+
+    /**
+     * Raises the protocol as far as the metadata needs, and no further.
+     */
+    public static TableDefinition upgrading(TableStore store, Protocol protocol, Metadata metadata)
+    {
+        TableConfiguration configuration = new TableConfiguration(metadata.configuration());
+        TableSchema schema = of(store, protocol, metadata).schema();
+        Set<TableFeature> features = Arrays.stream(TableFeature.values())
+                .filter(feature -> feature.isTurnedOnBy(configuration, schema))
+                .collect(toImmutableSet());
+        return of(store, Protocols.supporting(protocol, features), metadata);
+    }
+
+    public TableConfiguration configuration()
+    {
+        return new TableConfiguration(metadata.configuration());
+    }
+
+    /**
+     * Whether the protocol supports the feature and the table turns it on.
+     */
+    public boolean isActive(TableFeature feature)
+    {
+        return feature.isSupportedBy(protocol) && feature.isTurnedOnBy(configuration(), schema);
+    }
+
+    public void checkWritable(TableStore store)
+    {
+        if (protocol.minWriterVersion() > Protocol.WRITER_FEATURES_VERSION) {
+            throw store.error(NOT_SUPPORTED, "writer version %s is not supported".formatted(protocol.minWriterVersion()));
+        }
+        Set<String> refused = new TreeSet<>(Sets.filter(protocol.writerFeatures(), name -> TableFeature.named(name).isEmpty()));
+        for (TableFeature feature : TableFeature.values()) {
+            boolean writable = switch (feature.support()) {
+                case READ -> !feature.isSupportedBy(protocol);
+                case WRITE_WHILE_OFF -> !isActive(feature);
+                case WRITE -> true;
+            };
+            if (!writable) {
+                refused.add(feature.featureName());
+            }
+        }
+        if (!refused.isEmpty()) {
+            throw store.error(NOT_SUPPORTED, "writing needs table features that are not supported: " + String.join(", ", refused));
+        }
+        if (configuration().get("delta.universalFormat.enabledFormats").filter(formats -> !formats.isEmpty()).isPresent()) {
+            throw store.error(NOT_SUPPORTED, "writing is not supported with UniForm, since the metadata of its other formats would fall behind");
+        }
+    }
+
+    public void checkRowsRemovable(TableStore store)
+    {
+        if (isActive(TableFeature.APPEND_ONLY)) {
+            throw store.error(NOT_SUPPORTED, "rows cannot be changed or deleted while %s is true".formatted(TableConfiguration.APPEND_ONLY));
+        }
+    }
+
+    private static void checkReadable(TableStore store, Protocol protocol)
+    {
+        List<String> unknown = protocol.readerFeatures().stream().filter(name -> TableFeature.named(name).isEmpty()).sorted().toList();
+        if (!unknown.isEmpty()) {
+            throw store.error(NOT_SUPPORTED, "reading needs table features that are not supported: " + String.join(", ", unknown));
+        }
+        if (protocol.minReaderVersion() > Protocol.READER_FEATURES_VERSION) {
+            throw store.error(NOT_SUPPORTED, "reader version %s is not supported".formatted(protocol.minReaderVersion()));
+        }
+    }
+
+    private static void checkTypeChanges(Field field)
+    {
+        for (JsonNode change : field.metadataValue("delta.typeChanges").orElse(MissingNode.getInstance())) {
+            String from = change.path("fromType").asText();
+            String to = change.path("toType").asText();
+            boolean supported = from.equals(Field.VOID) || DeltaTypes.primitive(from)
+                    .flatMap(source -> DeltaTypes.primitive(to).map(target -> source.equals(target) || DeltaTypes.canWiden(source, target)))
+                    .orElse(false);
+            if (!supported) {
+                throw new MalformedException("field %s changed from %s to %s, which is not a widening".formatted(field.name(), from, to));
+            }
+        }
+        field.children().forEach(TableDefinition::checkTypeChanges);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.silt.metadata.index;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import dev.silt.metadata.action.AddFile;
+import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.schema.JsonBlocks;
+import dev.silt.metadata.storage.TableRoot;
+import io.trino.spi.block.Block;
+
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static io.airlift.slice.SizeOf.sizeOf;
+import static io.trino.spi.block.RowBlock.getRowFieldsFromBlock;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+/**
+ * Up to about a thousand {@code add} actions as compressed columns. It never changes, so all versions of a table share it,
+ * along with whatever has been derived from it.
+ */
+public final class FileChunk
+{
+    static final int POSITION_BITS = 10;
+    public static final int MAX_SIZE = 1 << POSITION_BITS;
+
+    private static final int OVERHEAD_BYTES = 512;
+
+    private final Map<AddField, PackedBlock> fields = new EnumMap<>(AddField.class);
+    // Sorted; each holds a path's hash above the file's position
+    private final long[] pathHashes;
+    private final long packedBytes;
+    private final Derivations derived = new Derivations();
+
+    public static FileChunk of(TableRoot root, List<AddFile> files)
+    {
+        Block rows = JsonBlocks.toBlock(AddField.ROW.type(), Lists.transform(files, AddFile::toJson));
+        return new FileChunk(root, getRowFieldsFromBlock(rows));
+    }
+
+    /**
+     * @param blocks one for each {@link AddField}, in order
+     */
+    public FileChunk(TableRoot root, List<Block> blocks)
+    {
+        Iterator<Block> remaining = blocks.iterator();
+        Map<AddField, Block> columns = Maps.toMap(EnumSet.allOf(AddField.class), _ -> remaining.next());
+        Block paths = columns.get(AddField.PATH);
+        checkArgument(paths.getPositionCount() <= MAX_SIZE, "Too many files for a chunk");
+        if (paths.hasNull() || columns.get(AddField.SIZE).hasNull()) {
+            throw new MalformedException("an add action has no path or no size");
+        }
+        columns.forEach((field, block) -> fields.put(field, new PackedBlock(field.type(), block)));
+
+        pathHashes = new long[paths.getPositionCount()];
+        for (int position = 0; position < pathHashes.length; position++) {
+            pathHashes[position] = FileKeySet.pathHash(FileKeySet.key(root, VARCHAR.getSlice(paths, position))) | position;
+        }
+        Arrays.sort(pathHashes);
+        packedBytes = OVERHEAD_BYTES + sizeOf(pathHashes) + fields.values().stream().mapToLong(PackedBlock::retainedBytes).sum();
+    }
+
+    public int size()
+    {
+        return pathHashes.length;
+    }
+
+    /**
+     * Decompresses a field. Use a {@link ChunkView} to do that once for many files.
+     */
+    public Block unpack(AddField field)
+    {
+        return fields.get(field).unpack();
+    }
+
+    public boolean hasAny(AddField field)
+    {
+        return !fields.get(field).isAllNull();
+    }
+
+    public Derivations derived()
+    {
+        return derived;
+    }
+
+    public long retainedBytes()
+    {
+        return packedBytes + derived.retainedBytes();
+    }
+
+    long[] pathHashes()
+    {
+        return pathHashes;
+    }
+}

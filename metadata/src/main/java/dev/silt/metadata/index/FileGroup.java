@@ -1,0 +1,107 @@
+package dev.silt.metadata.index;
+
+import dev.silt.metadata.action.AddFile;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntPredicate;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+/**
+ * Some of the files of one chunk: those that are live, or those that a filter kept. It never changes.
+ */
+public final class FileGroup
+{
+    private static final int OVERHEAD_BYTES = 320;
+
+    private final FileChunk chunk;
+    private final BitSet positions;
+    private final int size;
+    private final Derivations derived = new Derivations();
+
+    public FileGroup(FileChunk chunk)
+    {
+        this(chunk, new BitSet(chunk.size()), chunk.size());
+        positions.set(0, size);
+    }
+
+    private FileGroup(FileChunk chunk, BitSet positions, int size)
+    {
+        this.chunk = chunk;
+        this.positions = positions;
+        this.size = size;
+    }
+
+    public FileChunk chunk()
+    {
+        return chunk;
+    }
+
+    public int size()
+    {
+        return size;
+    }
+
+    public boolean isEmpty()
+    {
+        return size == 0;
+    }
+
+    public boolean contains(int position)
+    {
+        return positions.get(position);
+    }
+
+    public int[] positions()
+    {
+        int[] result = new int[size];
+        int position = -1;
+        for (int i = 0; i < size; i++) {
+            position = positions.nextSetBit(position + 1);
+            result[i] = position;
+        }
+        return result;
+    }
+
+    /**
+     * This same group when all files pass, so that what was derived from it is used again.
+     */
+    public FileGroup filter(IntPredicate test)
+    {
+        BitSet kept = new BitSet();
+        for (int position = positions.nextSetBit(0); position >= 0; position = positions.nextSetBit(position + 1)) {
+            if (test.test(position)) {
+                kept.set(position);
+            }
+        }
+        int count = kept.cardinality();
+        return count == size ? this : new FileGroup(chunk, kept, count);
+    }
+
+    public FileGroup none()
+    {
+        return new FileGroup(chunk, new BitSet(0), 0);
+    }
+
+    public FileGroup without(FileGroup other)
+    {
+        return other.isEmpty() ? this : filter(position -> !other.contains(position));
+    }
+
+    public List<AddFile> addFiles()
+    {
+        ChunkView view = new ChunkView(chunk);
+        return positions.stream().mapToObj(view::addFile).collect(toImmutableList());
+    }
+
+    public Derivations derived()
+    {
+        return derived;
+    }
+
+    long retainedBytes()
+    {
+        return OVERHEAD_BYTES + chunk.retainedBytes() + derived.retainedBytes();
+    }
+}

@@ -1,0 +1,70 @@
+package dev.silt.metadata.skipping;
+
+import dev.silt.metadata.index.ChunkView;
+import dev.silt.metadata.index.FileChunk;
+import dev.silt.metadata.schema.Column;
+import dev.silt.metadata.schema.PartitionValues;
+import dev.silt.metadata.storage.TableStore;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The row counts of a chunk and the bounds of some columns, parsed when a query first needs them.
+ */
+public record ChunkStatistics(RowCounts counts, Map<Column, ColumnBounds> bounds)
+{
+    public static ChunkStatistics of(TableStore store, FileChunk chunk, Collection<Column> columns)
+    {
+        Map<Column, ColumnBounds> bounds = new HashMap<>();
+        List<Column> missing = new ArrayList<>();
+        for (Column column : columns) {
+            ColumnBounds known = column.constantInFile() ? constants(store, chunk, column) : chunk.derived().get(column, ColumnBounds.class);
+            if (known == null) {
+                missing.add(column);
+            }
+            else {
+                bounds.put(column, known);
+            }
+        }
+        RowCounts counts = chunk.derived().get(RowCounts.class, RowCounts.class);
+        if (counts == null || !missing.isEmpty()) {
+            ChunkStatistics parsed = new StatisticsParser(chunk, missing).parse();
+            counts = parsed.counts();
+            bounds.putAll(parsed.bounds());
+        }
+        return new ChunkStatistics(counts, bounds);
+    }
+
+    public static boolean isParsed(FileChunk chunk, Collection<Column> columns)
+    {
+        for (Column column : columns) {
+            if (chunk.derived().get(column, ColumnBounds.class) == null) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /**
+     * For a column that is constant in each file. It parses no statistics, so the null count of a null value is unknown.
+     */
+    static ColumnBounds constants(TableStore store, FileChunk chunk, Column column)
+    {
+        return chunk.derived().computeIfAbsent(column, ColumnBounds.class, () -> {
+            ChunkView view = new ChunkView(chunk);
+            ColumnBounds.Builder bounds = new ColumnBounds.Builder(column.type(), chunk.size());
+            Map<String, Object> parsed = new HashMap<>();
+            for (int position = 0; position < chunk.size(); position++) {
+                Object value = column.role() == Column.Role.PARTITION
+                        ? parsed.computeIfAbsent(PartitionValues.find(view.partitionValues(position), column.root()), text -> PartitionValues.parse(store, column.root(), text))
+                        : column.valueIn(store, view.dataFile(position));
+                bounds.add(value, value, true, value == null ? RowCounts.UNKNOWN : 0, value == null);
+            }
+            return bounds.build();
+        });
+    }
+}

@@ -1,0 +1,92 @@
+package dev.silt.metadata.storage;
+
+import com.fasterxml.jackson.core.JacksonException;
+import dev.silt.metadata.error.DeltaErrorCode;
+import dev.silt.metadata.error.MalformedException;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
+import io.trino.parquet.ParquetCorruptionException;
+import io.trino.spi.ErrorCodeSupplier;
+import io.trino.spi.TrinoException;
+import jakarta.annotation.Nullable;
+
+import java.io.CharConversionException;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+import static com.google.common.base.Strings.nullToEmpty;
+import static com.google.common.base.Throwables.getCausalChain;
+import static com.google.common.base.Throwables.getRootCause;
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_FILESYSTEM_ERROR;
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * One caller's access to a table: the file system with that caller's credentials, and the name that its errors use.
+ */
+public record TableStore(TrinoFileSystem fileSystem, TableRoot root, String name)
+{
+    public TableStore(TrinoFileSystem fileSystem, TableRoot root)
+    {
+        this(fileSystem, root, root.url());
+    }
+
+    public Location resolve(String logPath)
+    {
+        try {
+            return root.resolve(logPath);
+        }
+        catch (MalformedException | IllegalArgumentException e) {
+            throw error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
+        }
+    }
+
+    public TrinoException error(ErrorCodeSupplier code, String problem)
+    {
+        return error(code, problem, null);
+    }
+
+    public TrinoException error(ErrorCodeSupplier code, String problem, @Nullable Throwable cause)
+    {
+        return new TrinoException(code, "Delta table %s: %s".formatted(name, problem), cause);
+    }
+
+    /**
+     * @param corruptCode the code to use when storage answered and the content is at fault
+     */
+    public TrinoException readError(DeltaErrorCode corruptCode, Location file, Exception failure)
+    {
+        if (failure instanceof TrinoException named && nullToEmpty(named.getRawMessage()).startsWith("Delta table ")) {
+            return named;
+        }
+        if (getCausalChain(failure).stream().anyMatch(FileNotFoundException.class::isInstance)) {
+            return error(corruptCode, "file %s is missing".formatted(file), failure);
+        }
+        boolean corrupt = !(failure instanceof IOException || failure instanceof UncheckedIOException)
+                || failure instanceof JacksonException
+                || failure instanceof CharConversionException
+                || failure instanceof ParquetCorruptionException
+                || failure instanceof EOFException;
+        if (corrupt) {
+            return error(corruptCode, "file %s is corrupt: %s".formatted(file, describe(failure)), failure);
+        }
+        return storageError("read " + file, failure);
+    }
+
+    public TrinoException storageError(String action, Exception failure)
+    {
+        return error(DELTA_LAKE_FILESYSTEM_ERROR, "cannot %s: %s".formatted(action, describe(failure)), failure);
+    }
+
+    private static String describe(Exception failure)
+    {
+        if (failure instanceof JacksonException json && json.getLocation() != null) {
+            return "line %s: %s".formatted(json.getLocation().getLineNr(), json.getOriginalMessage());
+        }
+        String message = requireNonNullElse(failure.getMessage(), failure.toString());
+        String cause = nullToEmpty(getRootCause(failure).getMessage());
+        return failure instanceof MalformedException || message.contains(cause) ? message : message + ": " + cause;
+    }
+}

@@ -1,0 +1,325 @@
+package dev.silt.plugin;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.inject.Inject;
+import dev.silt.metadata.commit.Transactions;
+import dev.silt.metadata.schema.Column;
+import dev.silt.metadata.schema.DeltaTypes;
+import dev.silt.plugin.catalog.DeltaCatalog;
+import dev.silt.plugin.config.SessionProperties;
+import dev.silt.plugin.ddl.NewTables;
+import dev.silt.plugin.ddl.TableDescriptions;
+import dev.silt.plugin.ddl.TableLifecycle;
+import dev.silt.plugin.ddl.TableProperties;
+import dev.silt.plugin.pushdown.FilterPushdown;
+import dev.silt.plugin.pushdown.OptimizerStatistics;
+import dev.silt.plugin.pushdown.ProjectionPushdown;
+import dev.silt.plugin.table.BrokenTableHandle;
+import dev.silt.plugin.table.SiltTableHandle;
+import dev.silt.plugin.table.TableListings;
+import dev.silt.plugin.table.TableStores;
+import dev.silt.plugin.table.TimeTravel;
+import dev.silt.plugin.table.TransactionTables;
+import dev.silt.plugin.write.DeleteRouting;
+import dev.silt.plugin.write.TableWrites;
+import dev.silt.plugin.write.WriteHandle;
+import io.airlift.slice.Slice;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorInsertTableHandle;
+import io.trino.spi.connector.ConnectorMergeTableHandle;
+import io.trino.spi.connector.ConnectorMetadata;
+import io.trino.spi.connector.ConnectorOutputMetadata;
+import io.trino.spi.connector.ConnectorOutputTableHandle;
+import io.trino.spi.connector.ConnectorPartitioningHandle;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTableLayout;
+import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.ConnectorTableProperties;
+import io.trino.spi.connector.ConnectorTableVersion;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.connector.ConstraintApplicationResult;
+import io.trino.spi.connector.ProjectionApplicationResult;
+import io.trino.spi.connector.RelationColumnsMetadata;
+import io.trino.spi.connector.RelationCommentMetadata;
+import io.trino.spi.connector.RetryMode;
+import io.trino.spi.connector.RowChangeParadigm;
+import io.trino.spi.connector.SaveMode;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.WriterScalingOptions;
+import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.security.TrinoPrincipal;
+import io.trino.spi.statistics.ComputedStatistics;
+import io.trino.spi.statistics.TableStatistics;
+import io.trino.spi.type.Type;
+import jakarta.annotation.Nullable;
+
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+import static io.trino.spi.StandardErrorCode.INVALID_SCHEMA_PROPERTY;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+
+/**
+ * Adapts Trino's metadata SPI, for one transaction. The work is done elsewhere.
+ */
+final class SiltMetadata
+        implements ConnectorMetadata
+{
+    private final TransactionTables tables;
+    private final DeltaCatalog catalog;
+    private final SessionProperties properties;
+    private final TableLifecycle lifecycle;
+    private final TableListings listings;
+    private final TableWrites writes;
+
+    /**
+     * The parts that all transactions share.
+     */
+    record Factory(DeltaCatalog catalog, SessionProperties properties, TableStores stores, TableLifecycle lifecycle, Transactions transactions)
+    {
+        @Inject
+        Factory {}
+
+        SiltMetadata create(TransactionTables tables)
+        {
+            return new SiltMetadata(this, tables);
+        }
+    }
+
+    private SiltMetadata(Factory shared, TransactionTables tables)
+    {
+        this.tables = tables;
+        this.catalog = shared.catalog();
+        this.properties = shared.properties();
+        this.lifecycle = shared.lifecycle();
+        this.listings = new TableListings(catalog, tables);
+        this.writes = new TableWrites(tables, shared.stores(), lifecycle, shared.transactions());
+    }
+
+    // Schemas
+
+    @Override
+    public List<String> listSchemaNames(ConnectorSession session)
+    {
+        return catalog.listSchemas(session);
+    }
+
+    @Override
+    public void createSchema(ConnectorSession session, String schema, Map<String, Object> schemaProperties, TrinoPrincipal owner)
+    {
+        catalog.createSchema(session, schema, TableProperties.location(schemaProperties, INVALID_SCHEMA_PROPERTY));
+    }
+
+    @Override
+    public Map<String, Object> getSchemaProperties(ConnectorSession session, String schema)
+    {
+        return catalog.schemaLocation(session, schema).map(root -> Map.<String, Object>of(TableProperties.LOCATION, root.url())).orElse(Map.of());
+    }
+
+    @Override
+    public void dropSchema(ConnectorSession session, String schema, boolean cascade)
+    {
+        lifecycle.dropSchema(session, schema, cascade);
+    }
+
+    // Finding and describing tables
+
+    @Override
+    public List<SchemaTableName> listTables(ConnectorSession session, Optional<String> schema)
+    {
+        return listings.names(session, schema);
+    }
+
+    @Override
+    public Iterator<RelationColumnsMetadata> streamRelationColumns(ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter)
+    {
+        return listings.describe(session, schema, filter, (name, definition) -> RelationColumnsMetadata.forTable(name, TableDescriptions.describeColumns(definition)));
+    }
+
+    @Override
+    public Iterator<RelationCommentMetadata> streamRelationComments(ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter)
+    {
+        return listings.describe(session, schema, filter, (name, definition) -> RelationCommentMetadata.forRelation(name, definition.metadata().description()));
+    }
+
+    @Override
+    @Nullable
+    public ConnectorTableHandle getTableHandle(ConnectorSession session, SchemaTableName name, Optional<ConnectorTableVersion> start, Optional<ConnectorTableVersion> end)
+    {
+        if (start.isPresent()) {
+            throw new TrinoException(NOT_SUPPORTED, "Read table with start version is not supported");
+        }
+        return tables.find(session, name)
+                .map(latest -> end.isEmpty() ? latest : tables.atVersion(session, SiltTableHandle.from(latest), TimeTravel.version(tables.open(session, latest), end.get())))
+                .orElse(null);
+    }
+
+    @Override
+    public SchemaTableName getTableName(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return BrokenTableHandle.entryOf(table).name();
+    }
+
+    @Override
+    public ConnectorTableMetadata getTableMetadata(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return TableDescriptions.describe(SiltTableHandle.from(table).table(), tables.open(session, table).definition());
+    }
+
+    @Override
+    public Map<String, ColumnHandle> getColumnHandles(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return ImmutableMap.copyOf(TableDescriptions.columns(tables.open(session, table).definition()));
+    }
+
+    @Override
+    public ColumnMetadata getColumnMetadata(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column)
+    {
+        return TableDescriptions.describe((Column) column);
+    }
+
+    // Pushdown
+
+    @Override
+    public ConnectorTableProperties getTableProperties(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return new ConnectorTableProperties(SiltTableHandle.from(table).scan().enforced().transformKeys(ColumnHandle.class::cast), Optional.empty(), Optional.empty(), ImmutableList.of());
+    }
+
+    @Override
+    public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(ConnectorSession session, ConnectorTableHandle table, Constraint constraint)
+    {
+        return FilterPushdown.apply(SiltTableHandle.from(table), constraint);
+    }
+
+    @Override
+    public Optional<ProjectionApplicationResult<ConnectorTableHandle>> applyProjection(
+            ConnectorSession session, ConnectorTableHandle table, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments)
+    {
+        return ProjectionPushdown.apply(SiltTableHandle.from(table), projections, assignments);
+    }
+
+    @Override
+    public TableStatistics getTableStatistics(ConnectorSession session, ConnectorTableHandle table)
+    {
+        SiltTableHandle handle = SiltTableHandle.from(table);
+        // A target that looked smaller than its source would become the join's build side, and get no dynamic filter
+        if (tables.isWriteTarget(handle) || !properties.isStatisticsEnabled(session)) {
+            return TableStatistics.empty();
+        }
+        return OptimizerStatistics.of(tables.open(session, handle), handle.scan());
+    }
+
+    // Creating and dropping tables
+
+    @Override
+    public Optional<Type> getSupportedType(ConnectorSession session, Map<String, Object> tableProperties, Type type)
+    {
+        return Optional.of(DeltaTypes.toField("", type).type()).filter(stored -> !stored.equals(type));
+    }
+
+    @Override
+    public void createTable(ConnectorSession session, ConnectorTableMetadata table, SaveMode saveMode)
+    {
+        writes.finishCreate(session, writes.beginCreate(session, table, saveMode == SaveMode.REPLACE), "CREATE TABLE", ImmutableList.of());
+    }
+
+    @Override
+    public Optional<ConnectorTableLayout> getNewTableLayout(ConnectorSession session, ConnectorTableMetadata table)
+    {
+        return TableWrites.layout(NewTables.partitionColumns(table));
+    }
+
+    @Override
+    public ConnectorOutputTableHandle beginCreateTable(ConnectorSession session, ConnectorTableMetadata table, Optional<ConnectorTableLayout> layout, RetryMode retryMode, boolean replace)
+    {
+        return new WriteHandle.Create(writes.beginCreate(session, table, replace));
+    }
+
+    @Override
+    public Optional<ConnectorOutputMetadata> finishCreateTable(ConnectorSession session, ConnectorOutputTableHandle handle, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
+    {
+        writes.finishCreate(session, ((WriteHandle.Create) handle).write(), "CREATE TABLE AS SELECT", fragments);
+        return Optional.empty();
+    }
+
+    @Override
+    public void dropTable(ConnectorSession session, ConnectorTableHandle table)
+    {
+        lifecycle.drop(session, BrokenTableHandle.entryOf(table));
+        tables.forget(BrokenTableHandle.entryOf(table));
+    }
+
+    // Writing rows
+
+    @Override
+    public Optional<ConnectorTableLayout> getInsertLayout(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return TableWrites.layout(tables.open(session, table).definition().schema().partitionNames());
+    }
+
+    @Override
+    public ConnectorInsertTableHandle beginInsert(ConnectorSession session, ConnectorTableHandle table, List<ColumnHandle> columns, RetryMode retryMode)
+    {
+        return new WriteHandle.Insert(writes.beginInsert(session, SiltTableHandle.from(table)));
+    }
+
+    @Override
+    public Optional<ConnectorOutputMetadata> finishInsert(
+            ConnectorSession session, ConnectorInsertTableHandle handle, List<ConnectorTableHandle> sources, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
+    {
+        writes.finishInsert(session, ((WriteHandle.Insert) handle).write(), fragments);
+        return Optional.empty();
+    }
+
+    @Override
+    public RowChangeParadigm getRowChangeParadigm(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return RowChangeParadigm.DELETE_ROW_AND_INSERT_ROW;
+    }
+
+    @Override
+    public ColumnHandle getMergeRowIdColumnHandle(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return writes.rowIdColumn(session, SiltTableHandle.from(table));
+    }
+
+    @Override
+    public Optional<ConnectorPartitioningHandle> getUpdateLayout(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return Optional.of(new DeleteRouting.ByFile());
+    }
+
+    @Override
+    public ConnectorMergeTableHandle beginMerge(ConnectorSession session, ConnectorTableHandle table, Map<Integer, Collection<ColumnHandle>> updateCaseColumns, RetryMode retryMode)
+    {
+        return new WriteHandle.Merge(writes.beginMerge(session, SiltTableHandle.from(table)));
+    }
+
+    @Override
+    public void finishMerge(ConnectorSession session, ConnectorMergeTableHandle handle, List<ConnectorTableHandle> sources, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
+    {
+        writes.finishMerge(session, ((WriteHandle.Merge) handle).write(), fragments);
+    }
+
+    @Override
+    public WriterScalingOptions getNewTableWriterScalingOptions(ConnectorSession session, SchemaTableName name, Map<String, Object> tableProperties)
+    {
+        return WriterScalingOptions.ENABLED;
+    }
+
+    @Override
+    public WriterScalingOptions getInsertWriterScalingOptions(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return WriterScalingOptions.ENABLED;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.silt.plugin;
+
+import com.google.common.collect.ImmutableList;
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import com.google.inject.Provides;
+import com.google.inject.Singleton;
+import dev.silt.metadata.commit.CheckpointScheduler;
+import dev.silt.metadata.commit.StorageCommitter;
+import dev.silt.metadata.commit.Transactions;
+import dev.silt.metadata.snapshot.SnapshotCache;
+import dev.silt.plugin.catalog.DeltaCatalog;
+import dev.silt.plugin.catalog.FolderCatalog;
+import dev.silt.plugin.config.SessionProperties;
+import dev.silt.plugin.config.SiltConfig;
+import dev.silt.plugin.ddl.TableLifecycle;
+import dev.silt.plugin.ddl.TableProperties;
+import dev.silt.plugin.procedure.RegistrationProcedures;
+import dev.silt.plugin.scan.SiltPageSourceProvider;
+import dev.silt.plugin.scan.SiltSplitManager;
+import dev.silt.plugin.table.OpenTransactions;
+import dev.silt.plugin.table.TableStores;
+import dev.silt.plugin.table.TransactionTables;
+import dev.silt.plugin.write.SiltPageSinkProvider;
+
+import java.util.List;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
+final class SiltModule
+        implements Module
+{
+    private static final List<Class<?>> SINGLETONS = ImmutableList.of(
+            OpenTransactions.class,
+            RegistrationProcedures.class,
+            SessionProperties.class,
+            SiltMetadata.Factory.class,
+            SiltPageSinkProvider.class,
+            SiltPageSourceProvider.class,
+            SiltSplitManager.class,
+            TableLifecycle.class,
+            TableProperties.class,
+            TableStores.class);
+
+    @Override
+    public void configure(Binder binder)
+    {
+        configBinder(binder).bindConfig(SiltConfig.class);
+        binder.bind(DeltaCatalog.class).to(FolderCatalog.class).in(SINGLETON);
+        binder.bind(TransactionTables.class);
+        SINGLETONS.forEach(type -> binder.bind(type).in(SINGLETON));
+    }
+
+    @Provides
+    @Singleton
+    static SnapshotCache snapshots(SiltConfig config)
+    {
+        return new SnapshotCache(config.getCacheSize());
+    }
+
+    @Provides
+    @Singleton
+    static CheckpointScheduler checkpoints(SiltConfig config)
+    {
+        return new CheckpointScheduler(config.getCheckpointInterval());
+    }
+
+    @Provides
+    @Singleton
+    static Transactions transactions(SnapshotCache snapshots, CheckpointScheduler checkpoints)
+    {
+        return new Transactions(snapshots, new StorageCommitter(), checkpoints);
+    }
+}

@@ -1,0 +1,57 @@
+package dev.silt.plugin.catalog;
+
+import dev.silt.metadata.storage.TableRoot;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Maps names to the locations of Delta tables. Everything else about a table is in its log.
+ */
+public interface DeltaCatalog
+{
+    List<String> listSchemas(ConnectorSession session);
+
+    /**
+     * @param location where the schema's new tables go
+     */
+    void createSchema(ConnectorSession session, String schema, Optional<TableRoot> location);
+
+    Optional<TableRoot> schemaLocation(ConnectorSession session, String schema);
+
+    void dropSchema(ConnectorSession session, String schema);
+
+    List<SchemaTableName> listTables(ConnectorSession session, String schema);
+
+    /**
+     * An {@link CatalogTable.Ownership#IMPLIED implied} table may turn out to have no log, and then does not exist.
+     */
+    Optional<CatalogTable> findTable(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * Drops whatever is remembered of a name.
+     */
+    void forget(SchemaTableName name);
+
+    /**
+     * The entry that a new table will have. Nothing is stored yet.
+     */
+    CatalogTable planTable(ConnectorSession session, SchemaTableName name, Optional<TableRoot> location);
+
+    /**
+     * Called once the table's log exists. Fails if the name is taken.
+     */
+    void register(ConnectorSession session, CatalogTable table);
+
+    /**
+     * Frees the name and keeps the files.
+     */
+    void unregister(ConnectorSession session, CatalogTable table);
+
+    /**
+     * Frees the name, and deletes the files of a table that is not external.
+     */
+    void dropTable(ConnectorSession session, CatalogTable table);
+}

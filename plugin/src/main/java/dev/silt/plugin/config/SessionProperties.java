@@ -1,0 +1,123 @@
+package dev.silt.plugin.config;
+
+import com.google.common.collect.ImmutableList;
+import com.google.inject.Inject;
+import dev.silt.merge.file.WriteOptions;
+import io.airlift.units.DataSize;
+import io.airlift.units.Duration;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.writer.ParquetWriterOptions;
+import io.trino.plugin.base.session.PropertyMetadataUtil;
+import io.trino.spi.PageIndexerFactory;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.session.PropertyMetadata;
+import org.apache.parquet.format.CompressionCodec;
+
+import java.util.List;
+
+import static io.trino.plugin.base.session.PropertyMetadataUtil.dataSizeProperty;
+import static io.trino.plugin.base.session.PropertyMetadataUtil.durationProperty;
+import static io.trino.spi.session.PropertyMetadata.booleanProperty;
+import static io.trino.spi.session.PropertyMetadata.enumProperty;
+import static io.trino.spi.session.PropertyMetadata.integerProperty;
+
+public final class SessionProperties
+{
+    private static final String DYNAMIC_FILTER_WAIT = "dynamic_filtering_wait_timeout";
+    private static final String MAX_SPLIT_SIZE = "max_split_size";
+    private static final String COMPRESSION = "compression_codec";
+    private static final String TARGET_FILE_SIZE = "target_max_file_size";
+    private static final String STATISTICS_ENABLED = "statistics_enabled";
+    private static final String IGNORE_PARQUET_STATISTICS = "parquet_ignore_statistics";
+    private static final String USE_COLUMN_INDEX = "parquet_use_column_index";
+    private static final String SMALL_FILE_THRESHOLD = "parquet_small_file_threshold";
+    private static final String ROW_GROUP_SIZE = "parquet_writer_row_group_size";
+    private static final String ROW_GROUP_ROWS = "parquet_writer_row_group_max_row_count";
+
+    private final SiltConfig config;
+    private final PageIndexerFactory pageIndexers;
+
+    @Inject
+    public SessionProperties(SiltConfig config, PageIndexerFactory pageIndexers)
+    {
+        this.config = config;
+        this.pageIndexers = pageIndexers;
+    }
+
+    public List<PropertyMetadata<?>> all()
+    {
+        ParquetReaderOptions reader = ParquetReaderOptions.defaultOptions();
+        ParquetWriterOptions writer = ParquetWriterOptions.builder().build();
+        return ImmutableList.of(
+                durationProperty(DYNAMIC_FILTER_WAIT, "How long a scan waits for the keys of a join", config.getDynamicFilterWait(), false),
+                sizeProperty(MAX_SPLIT_SIZE, "Largest part of a file that one split reads", config.getMaxSplitSize(), "1kB", "1TB"),
+                enumProperty(COMPRESSION, "Compression of new files", SiltConfig.Compression.class, config.getCompression(), false),
+                dataSizeProperty(TARGET_FILE_SIZE, "Size at which a writer starts a new file", config.getTargetFileSize(), false),
+                booleanProperty(STATISTICS_ENABLED, "Give the optimizer table statistics", true, false),
+                booleanProperty(IGNORE_PARQUET_STATISTICS, "Read all row groups and pages of a file", reader.isIgnoreStatistics(), false),
+                booleanProperty(USE_COLUMN_INDEX, "Skip pages by Parquet's page index", reader.isUseColumnIndex(), false),
+                sizeProperty(SMALL_FILE_THRESHOLD, "Size up to which a file is fetched whole", reader.getSmallFileThreshold(), "0B", "15MB"),
+                sizeProperty(ROW_GROUP_SIZE, "Largest row group to write", DataSize.succinctBytes(writer.getMaxRowGroupSize()), "1kB", "1GB"),
+                integerProperty(ROW_GROUP_ROWS, "Most rows to write in a row group", writer.getMaxRowGroupRowCount(), SessionProperties::checkRowGroupRows, false));
+    }
+
+    public Duration dynamicFilterWait(ConnectorSession session)
+    {
+        return session.getProperty(DYNAMIC_FILTER_WAIT, Duration.class);
+    }
+
+    public DataSize maxSplitSize(ConnectorSession session)
+    {
+        return session.getProperty(MAX_SPLIT_SIZE, DataSize.class);
+    }
+
+    public boolean isStatisticsEnabled(ConnectorSession session)
+    {
+        return session.getProperty(STATISTICS_ENABLED, Boolean.class);
+    }
+
+    public ParquetReaderOptions readerOptions(ConnectorSession session)
+    {
+        return ParquetReaderOptions.builder()
+                .withIgnoreStatistics(session.getProperty(IGNORE_PARQUET_STATISTICS, Boolean.class))
+                .withUseColumnIndex(session.getProperty(USE_COLUMN_INDEX, Boolean.class))
+                .withSmallFileThreshold(session.getProperty(SMALL_FILE_THRESHOLD, DataSize.class))
+                .build();
+    }
+
+    public WriteOptions writeOptions(ConnectorSession session)
+    {
+        ParquetWriterOptions writer = ParquetWriterOptions.builder()
+                .setMaxBlockSize(session.getProperty(ROW_GROUP_SIZE, DataSize.class))
+                .setMaxRowGroupRowCount(session.getProperty(ROW_GROUP_ROWS, Integer.class))
+                // Not every reader of Delta tables knows this encoding
+                .setUseDeltaLengthByteArrayEncoding(false)
+                .build();
+        SiltConfig.Compression compression = session.getProperty(COMPRESSION, SiltConfig.Compression.class);
+        return new WriteOptions(
+                writer,
+                readerOptions(session),
+                compression == SiltConfig.Compression.NONE ? CompressionCodec.UNCOMPRESSED : CompressionCodec.valueOf(compression.name()),
+                session.getProperty(TARGET_FILE_SIZE, DataSize.class),
+                config.getMaxOpenFilesPerWriter(),
+                config.getMaxWriterMemory(),
+                pageIndexers);
+    }
+
+    private static PropertyMetadata<DataSize> sizeProperty(String name, String description, DataSize defaultValue, String min, String max)
+    {
+        return dataSizeProperty(name, description, defaultValue, value -> {
+            PropertyMetadataUtil.validateMinDataSize(name, value, DataSize.valueOf(min));
+            PropertyMetadataUtil.validateMaxDataSize(name, value, DataSize.valueOf(max));
+        }, false);
+    }
+
+    private static void checkRowGroupRows(int rows)
+    {
+        if (rows < 1) {
+            throw new TrinoException(StandardErrorCode.INVALID_SESSION_PROPERTY, ROW_GROUP_ROWS + " must be positive");
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.silt.plugin.ddl;
+
+import com.google.common.collect.ImmutableList;
+import com.google.inject.Inject;
+import dev.silt.merge.sink.WriteResult;
+import dev.silt.metadata.action.Action;
+import dev.silt.metadata.commit.CheckpointScheduler;
+import dev.silt.metadata.commit.Operation;
+import dev.silt.metadata.commit.Transaction;
+import dev.silt.metadata.commit.Transactions;
+import dev.silt.metadata.feature.TableDefinition;
+import dev.silt.metadata.log.LogListing;
+import dev.silt.metadata.snapshot.SnapshotCache;
+import dev.silt.metadata.storage.TableRoot;
+import dev.silt.metadata.storage.TableStore;
+import dev.silt.plugin.catalog.CatalogTable;
+import dev.silt.plugin.catalog.DeltaCatalog;
+import dev.silt.plugin.table.TableStores;
+import dev.silt.split.ReadLog;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableNotFoundException;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
+import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
+
+/**
+ * Brings tables and schemas into the catalog, and takes them out.
+ */
+public final class TableLifecycle
+{
+    private final DeltaCatalog catalog;
+    private final TableStores stores;
+    private final SnapshotCache snapshots;
+    private final Transactions transactions;
+    private final CheckpointScheduler checkpoints;
+
+    @Inject
+    public TableLifecycle(DeltaCatalog catalog, TableStores stores, SnapshotCache snapshots, Transactions transactions, CheckpointScheduler checkpoints)
+    {
+        this.catalog = catalog;
+        this.stores = stores;
+        this.snapshots = snapshots;
+        this.transactions = transactions;
+        this.checkpoints = checkpoints;
+    }
+
+    /**
+     * Finds the place for a new table, before any file is written.
+     */
+    public CatalogTable plan(ConnectorSession session, ConnectorTableMetadata metadata)
+    {
+        CatalogTable table = catalog.planTable(session, metadata.getTable(), TableProperties.location(metadata.getProperties(), INVALID_TABLE_PROPERTY));
+        TableStore store = stores.open(session, table);
+        if (table.ownership() == CatalogTable.Ownership.EXTERNAL && LogListing.covering(store, OptionalLong.empty()).latestVersion() >= 0) {
+            throw store.error(NOT_SUPPORTED, "there is already a table at %s; call system.register_table to use it".formatted(table.root()));
+        }
+        return table;
+    }
+
+    public void create(ConnectorSession session, CatalogTable table, TableDefinition definition, Operation operation, WriteResult rows)
+    {
+        TableStore store = stores.open(session, table);
+        List<Action> actions = ImmutableList.<Action>builder().add(definition.protocol(), definition.metadata()).addAll(rows.actions(new ReadLog())).build();
+        rows.commit(store, () -> transactions.commit(store, new Transaction(Optional.empty(), operation, ImmutableList.of(), actions)));
+        catalog.register(session, table);
+    }
+
+    public void register(ConnectorSession session, SchemaTableName name, TableRoot root)
+    {
+        CatalogTable table = catalog.planTable(session, name, Optional.of(root));
+        if (catalog.listTables(session, name.getSchemaName()).contains(name)) {
+            throw new TrinoException(TABLE_ALREADY_EXISTS, "Table already exists: " + name);
+        }
+        // Refuses a location that holds no readable table
+        snapshots.latest(stores.open(session, table));
+        catalog.register(session, table);
+    }
+
+    public void unregister(ConnectorSession session, SchemaTableName name)
+    {
+        CatalogTable table = catalog.findTable(session, name).orElseThrow(() -> new TableNotFoundException(name));
+        catalog.unregister(session, table);
+        snapshots.invalidate(table.root());
+    }
+
+    public void drop(ConnectorSession session, CatalogTable table)
+    {
+        checkpoints.await(table.root());
+        catalog.dropTable(session, table);
+        snapshots.invalidate(table.root());
+    }
+
+    public void dropSchema(ConnectorSession session, String schema, boolean cascade)
+    {
+        for (SchemaTableName name : catalog.listTables(session, schema)) {
+            if (!cascade) {
+                throw new TrinoException(SCHEMA_NOT_EMPTY, "Cannot drop non-empty schema '%s'".formatted(schema));
+            }
+            catalog.findTable(session, name).ifPresent(table -> drop(session, table));
+        }
+        catalog.dropSchema(session, schema);
+    }
+}

@@ -1,0 +1,56 @@
+package dev.silt.plugin.scan;
+
+import com.google.common.collect.Lists;
+import com.google.inject.Inject;
+import dev.silt.metadata.schema.Column;
+import dev.silt.plugin.config.SessionProperties;
+import dev.silt.plugin.table.SiltTableHandle;
+import dev.silt.plugin.table.TableStores;
+import dev.silt.split.FileReader;
+import dev.silt.split.FileSplit;
+import dev.silt.split.SplitPageSource;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorPageSourceProvider;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorTableCredentials;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.DynamicFilter;
+import io.trino.spi.connector.MemoryContext;
+import io.trino.spi.predicate.TupleDomain;
+
+import java.util.List;
+import java.util.Optional;
+
+public final class SiltPageSourceProvider
+        implements ConnectorPageSourceProvider
+{
+    private final TableStores stores;
+    private final SessionProperties properties;
+
+    @Inject
+    public SiltPageSourceProvider(TableStores stores, SessionProperties properties)
+    {
+        this.stores = stores;
+        this.properties = properties;
+    }
+
+    @Override
+    public ConnectorPageSource createPageSource(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorSplit split,
+            ConnectorTableHandle connectorHandle,
+            Optional<ConnectorTableCredentials> credentials,
+            List<ColumnHandle> columns,
+            DynamicFilter dynamicFilter,
+            MemoryContext memory)
+    {
+        SiltTableHandle handle = (SiltTableHandle) connectorHandle;
+        FileReader reader = new FileReader(stores.open(session, handle.table()), handle.scan().mapping(), Lists.transform(columns, Column.class::cast), properties.readerOptions(session));
+        TupleDomain<Column> filter = handle.scan().unenforced().intersect(dynamicFilter.getCurrentPredicate().transformKeys(Column.class::cast));
+        return new SplitPageSource(((FileSplit) split).ranges(), (range, fileMemory) -> reader.open(range, filter, fileMemory), memory);
+    }
+}

@@ -1,0 +1,20 @@
+package dev.silt.plugin.table;
+
+import com.google.common.collect.ImmutableMap;
+import dev.silt.metadata.commit.Operation;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.util.Optional;
+
+public final class Operations
+{
+    private Operations() {}
+
+    /**
+     * A history entry that leads back to the user and the query.
+     */
+    public static Operation of(ConnectorSession session, String name)
+    {
+        return new Operation(name, Optional.of(session.getUser()), ImmutableMap.of("queryId", session.getQueryId()), ImmutableMap.of());
+    }
+}

@@ -1,0 +1,53 @@
+package dev.silt.plugin.table;
+
+import dev.silt.metadata.schema.Column;
+import dev.silt.plugin.catalog.CatalogTable;
+import dev.silt.split.Scan;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.SchemaTableName;
+
+import static java.util.stream.Collectors.joining;
+
+/**
+ * One version of a table, and what a query wants from it.
+ *
+ * @param writeTarget whether the statement deletes rows of this scan
+ */
+public record SiltTableHandle(CatalogTable table, long version, Scan scan, boolean writeTarget)
+        implements ConnectorTableHandle
+{
+    public SchemaTableName name()
+    {
+        return table.name();
+    }
+
+    public SiltTableHandle withScan(Scan newScan)
+    {
+        return new SiltTableHandle(table, version, newScan, writeTarget);
+    }
+
+    public SiltTableHandle asWriteTarget()
+    {
+        return new SiltTableHandle(table, version, scan, true);
+    }
+
+    /**
+     * A handle of a table that could be loaded, or else the reason why it could not.
+     */
+    public static SiltTableHandle from(ConnectorTableHandle handle)
+    {
+        if (handle instanceof BrokenTableHandle broken) {
+            throw broken.failure();
+        }
+        return (SiltTableHandle) handle;
+    }
+
+    @Override
+    public String toString()
+    {
+        String filter = scan.predicate().getDomains()
+                .map(domains -> domains.isEmpty() ? "" : domains.keySet().stream().map(Column::name).collect(joining(", ", " filtered on [", "]")))
+                .orElse(" filtered to nothing");
+        return "%s version %s%s".formatted(name(), version, filter);
+    }
+}

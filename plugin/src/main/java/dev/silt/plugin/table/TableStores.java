@@ -1,0 +1,46 @@
+package dev.silt.plugin.table;
+
+import com.google.inject.Inject;
+import dev.silt.metadata.storage.TableRoot;
+import dev.silt.metadata.storage.TableStore;
+import dev.silt.plugin.catalog.CatalogTable;
+import io.trino.filesystem.TrinoFileSystemFactory;
+import io.trino.spi.ErrorCodeSupplier;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+
+/**
+ * Opens tables with the credentials of a session.
+ */
+public final class TableStores
+{
+    private final TrinoFileSystemFactory fileSystems;
+
+    @Inject
+    public TableStores(TrinoFileSystemFactory fileSystems)
+    {
+        this.fileSystems = fileSystems;
+    }
+
+    public TableStore open(ConnectorSession session, CatalogTable table)
+    {
+        return new TableStore(fileSystems.create(session), table.root(), table.name().toString());
+    }
+
+    /**
+     * @param code of the error for text that is no location
+     */
+    public static TableRoot parseLocation(String text, ErrorCodeSupplier code)
+    {
+        try {
+            TableRoot root = new TableRoot(text);
+            if (root.location().userInfo().filter(user -> user.contains(":")).isPresent()) {
+                throw new TrinoException(code, "A location may not hold a password; put credentials in the catalog's properties");
+            }
+            return root;
+        }
+        catch (IllegalArgumentException e) {
+            throw new TrinoException(code, e.getMessage(), e);
+        }
+    }
+}

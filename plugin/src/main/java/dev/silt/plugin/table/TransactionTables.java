@@ -1,0 +1,117 @@
+package dev.silt.plugin.table;
+
+import com.google.inject.Inject;
+import dev.silt.metadata.log.NoLogException;
+import dev.silt.metadata.snapshot.Snapshot;
+import dev.silt.metadata.snapshot.SnapshotCache;
+import dev.silt.metadata.storage.TableRoot;
+import dev.silt.plugin.catalog.CatalogTable;
+import dev.silt.plugin.catalog.DeltaCatalog;
+import dev.silt.split.ReadLog;
+import dev.silt.split.Scan;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The tables that one transaction has opened. It sees one version of each, however often it asks.
+ */
+public final class TransactionTables
+{
+    private final DeltaCatalog catalog;
+    private final TableStores stores;
+    private final SnapshotCache snapshots;
+
+    private final Map<SchemaTableName, Optional<ConnectorTableHandle>> handles = new ConcurrentHashMap<>();
+    private final Map<TableRoot, Snapshot> latest = new ConcurrentHashMap<>();
+    private final Map<Version, Pinned> pinned = new ConcurrentHashMap<>();
+    private final Set<TableRoot> writeTargets = ConcurrentHashMap.newKeySet();
+
+    private record Version(TableRoot root, long version) {}
+
+    private record Pinned(Snapshot snapshot, ReadLog readLog) {}
+
+    @Inject
+    public TransactionTables(DeltaCatalog catalog, TableStores stores, SnapshotCache snapshots)
+    {
+        this.catalog = catalog;
+        this.stores = stores;
+        this.snapshots = snapshots;
+    }
+
+    /**
+     * The latest version. A table that cannot be loaded gives a {@link BrokenTableHandle}.
+     */
+    public Optional<ConnectorTableHandle> find(ConnectorSession session, SchemaTableName name)
+    {
+        // Not computeIfAbsent, which would make loads of different tables wait for each other
+        Optional<ConnectorTableHandle> handle = handles.getOrDefault(name, Optional.empty());
+        if (handle.isEmpty()) {
+            handle = catalog.findTable(session, name).flatMap(table -> load(session, table));
+            handles.put(name, handle);
+        }
+        return handle;
+    }
+
+    public SiltTableHandle atVersion(ConnectorSession session, SiltTableHandle handle, long version)
+    {
+        Pinned known = pinned.get(new Version(handle.table().root(), version));
+        return pin(handle.table(), known == null ? snapshots.at(stores.open(session, handle.table()), version) : known.snapshot());
+    }
+
+    public OpenTable open(ConnectorSession session, ConnectorTableHandle connectorHandle)
+    {
+        SiltTableHandle handle = SiltTableHandle.from(connectorHandle);
+        Pinned table = pinned.get(new Version(handle.table().root(), handle.version()));
+        return new OpenTable(stores.open(session, handle.table()), table.snapshot(), table.readLog());
+    }
+
+    /**
+     * Lets the transaction see a change that it made itself.
+     */
+    public void forget(CatalogTable table)
+    {
+        handles.remove(table.name());
+        latest.remove(table.root());
+    }
+
+    public void markWriteTarget(SiltTableHandle handle)
+    {
+        writeTargets.add(handle.table().root());
+    }
+
+    public boolean isWriteTarget(SiltTableHandle handle)
+    {
+        return writeTargets.contains(handle.table().root());
+    }
+
+    private Optional<ConnectorTableHandle> load(ConnectorSession session, CatalogTable table)
+    {
+        try {
+            Snapshot snapshot = latest.get(table.root());
+            if (snapshot == null) {
+                snapshot = latest.merge(table.root(), snapshots.latest(stores.open(session, table)), (first, _) -> first);
+            }
+            return Optional.of(pin(table, snapshot));
+        }
+        catch (TrinoException e) {
+            if (e instanceof NoLogException && table.ownership() == CatalogTable.Ownership.IMPLIED) {
+                catalog.forget(table.name());
+                return Optional.empty();
+            }
+            return Optional.of(new BrokenTableHandle(table, e));
+        }
+    }
+
+    private SiltTableHandle pin(CatalogTable table, Snapshot snapshot)
+    {
+        pinned.putIfAbsent(new Version(table.root(), snapshot.version()), new Pinned(snapshot, new ReadLog()));
+        return new SiltTableHandle(table, snapshot.version(), Scan.all(snapshot.schema().mapping()), false);
+    }
+}
