@@ -79,8 +79,7 @@ public final class FileSplitSource
     public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilterSnapshot)
     {
         batch = CompletableFuture.supplyAsync(() -> nextBatch(maxSize, dynamicFilterSnapshot.currentPredicate()), ReadAhead.executor());
-        // A copy, so that the engine's cancelling it does not let close() run beside the work
-        return batch.copy();
+        return ReadAhead.detached(batch);
     }
 
     @Override

@@ -93,7 +93,7 @@ public final class MergeSink
                 deleted.deletions(),
                 context.createdFiles(),
                 changes.plus(new Fragment.RowChanges(0, 0, 0, deleted.copiedRows()))));
-        CompletableFuture<Collection<Slice>> result = finishing.thenApply(fragment -> ImmutableList.of(fragment.encode()));
+        CompletableFuture<Collection<Slice>> result = ReadAhead.detached(finishing.thenApply(fragment -> ImmutableList.of(fragment.encode())));
         // The engine never aborts a merge sink; at most it cancels this future
         var _ = result.exceptionally(_ -> {
             abort();

@@ -3,6 +3,7 @@ package dev.silt.merge.sink;
 import com.google.common.collect.ImmutableList;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.Nulls;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.spi.Page;
@@ -49,7 +50,7 @@ final class NullChecks
         if (!field.contains(nested -> !nested.nullable() || nested.is(Field.VOID))) {
             return;
         }
-        if (!field.nullable() && block.hasNull()) {
+        if (!field.nullable() && Nulls.any(block)) {
             throw store.error(CONSTRAINT_VIOLATION, "NULL value not allowed for NOT NULL column: " + path);
         }
         List<Block> children = switch (field.kind()) {
@@ -61,7 +62,7 @@ final class NullChecks
             }
             default -> ImmutableList.of();
         };
-        if (field.is(Field.VOID) && !IntStream.range(0, block.getPositionCount()).allMatch(block::isNull)) {
+        if (field.is(Field.VOID) && !Nulls.all(block)) {
             throw store.error(CONSTRAINT_VIOLATION, "column %s has the type void, which holds only NULL".formatted(path));
         }
         for (int i = 0; i < children.size(); i++) {

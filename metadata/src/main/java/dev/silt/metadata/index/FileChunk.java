@@ -5,6 +5,7 @@ import com.google.common.collect.Maps;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.schema.JsonBlocks;
+import dev.silt.metadata.schema.Nulls;
 import dev.silt.metadata.storage.TableRoot;
 import io.trino.spi.block.Block;
 
@@ -52,7 +53,7 @@ public final class FileChunk
         Map<AddField, Block> columns = Maps.toMap(EnumSet.allOf(AddField.class), _ -> remaining.next());
         Block paths = columns.get(AddField.PATH);
         checkArgument(paths.getPositionCount() <= MAX_SIZE, "Too many files for a chunk");
-        if (paths.hasNull() || columns.get(AddField.SIZE).hasNull()) {
+        if (Nulls.any(paths) || Nulls.any(columns.get(AddField.SIZE))) {
             throw new MalformedException("an add action has no path or no size");
         }
         columns.forEach((field, block) -> fields.put(field, new PackedBlock(field.type(), block)));

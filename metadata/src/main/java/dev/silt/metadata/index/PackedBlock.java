@@ -1,5 +1,6 @@
 package dev.silt.metadata.index;
 
+import dev.silt.metadata.schema.Nulls;
 import io.airlift.compress.v3.Compressor;
 import io.airlift.compress.v3.zstd.ZstdCompressor;
 import io.airlift.compress.v3.zstd.ZstdDecompressor;
@@ -24,7 +25,6 @@ import io.trino.spi.type.VarcharType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 import static io.airlift.slice.SizeOf.instanceSize;
 import static io.airlift.slice.SizeOf.sizeOf;
@@ -51,7 +51,7 @@ final class PackedBlock
     {
         this.type = type;
         this.positionCount = block.getPositionCount();
-        if (IntStream.range(0, positionCount).allMatch(block::isNull)) {
+        if (Nulls.all(block)) {
             rawLength = 0;
             compressed = ALL_NULL;
             return;

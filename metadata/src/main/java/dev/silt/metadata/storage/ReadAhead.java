@@ -11,6 +11,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -112,6 +114,18 @@ public final class ReadAhead
             }
         };
         return CloseableIterator.of(elements, () -> running.forEach(producer -> producer.task().cancel(true)));
+    }
+
+    /**
+     * A future for the engine: cancelling it does not complete {@code work}, and a failure arrives unwrapped, with its own message.
+     */
+    public static <T> CompletableFuture<T> detached(CompletableFuture<T> work)
+    {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        var _ = work.handle((value, failure) -> failure == null
+                ? result.complete(value)
+                : result.completeExceptionally(failure instanceof CompletionException ? failure.getCause() : failure));
+        return result;
     }
 
     public static <T> T await(Future<T> future)
