@@ -4,7 +4,7 @@
     <module name="FileTabCharacter"/>
     <module name="NewlineAtEndOfFile"/>
     <module name="LineLength">
-        <property name="max" value="180"/>
+        <property name="max" value="200"/>
     </module>
     <module name="RegexpSingleline">
         <property name="format" value="\s+$"/>

@@ -1,9 +1,9 @@
 package dev.silt.plugin;
 
-import com.google.common.collect.ImmutableSet;
 import com.google.inject.Injector;
 import dev.silt.metadata.commit.CheckpointScheduler;
 import dev.silt.plugin.config.SessionProperties;
+import dev.silt.plugin.ddl.TableDescriptions;
 import dev.silt.plugin.ddl.TableProperties;
 import dev.silt.plugin.procedure.RegistrationProcedures;
 import dev.silt.plugin.scan.SiltPageSourceProvider;
@@ -131,7 +131,13 @@ public final class SiltConnector
     @Override
     public Set<ConnectorCapabilities> getCapabilities()
     {
-        return ImmutableSet.of(ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT);
+        return TableDescriptions.CAPABILITIES;
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getColumnProperties()
+    {
+        return TableProperties.columnProperties();
     }
 
     @Override

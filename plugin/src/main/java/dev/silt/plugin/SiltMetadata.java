@@ -9,23 +9,27 @@ import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.plugin.catalog.DeltaCatalog;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.ddl.NewTables;
+import dev.silt.plugin.ddl.TableCreation;
 import dev.silt.plugin.ddl.TableDescriptions;
 import dev.silt.plugin.ddl.TableLifecycle;
 import dev.silt.plugin.ddl.TableProperties;
-import dev.silt.plugin.pushdown.FilterPushdown;
 import dev.silt.plugin.pushdown.OptimizerStatistics;
 import dev.silt.plugin.pushdown.ProjectionPushdown;
+import dev.silt.plugin.pushdown.Pushdown;
+import dev.silt.plugin.systemtable.MetadataTables;
 import dev.silt.plugin.table.BrokenTableHandle;
 import dev.silt.plugin.table.SiltTableHandle;
 import dev.silt.plugin.table.TableListings;
 import dev.silt.plugin.table.TableStores;
 import dev.silt.plugin.table.TimeTravel;
 import dev.silt.plugin.table.TransactionTables;
+import dev.silt.plugin.table.WriteHandle;
 import dev.silt.plugin.write.DeleteRouting;
 import dev.silt.plugin.write.TableWrites;
-import dev.silt.plugin.write.WriteHandle;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.AggregateFunction;
+import io.trino.spi.connector.AggregationApplicationResult;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
@@ -42,6 +46,7 @@ import io.trino.spi.connector.ConnectorTableProperties;
 import io.trino.spi.connector.ConnectorTableVersion;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.ConstraintApplicationResult;
+import io.trino.spi.connector.LimitApplicationResult;
 import io.trino.spi.connector.ProjectionApplicationResult;
 import io.trino.spi.connector.RelationColumnsMetadata;
 import io.trino.spi.connector.RelationCommentMetadata;
@@ -49,6 +54,9 @@ import io.trino.spi.connector.RetryMode;
 import io.trino.spi.connector.RowChangeParadigm;
 import io.trino.spi.connector.SaveMode;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.SortItem;
+import io.trino.spi.connector.SystemTable;
+import io.trino.spi.connector.TopNApplicationResult;
 import io.trino.spi.connector.WriterScalingOptions;
 import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.security.TrinoPrincipal;
@@ -62,6 +70,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
@@ -79,7 +88,9 @@ final class SiltMetadata
     private final SessionProperties properties;
     private final TableLifecycle lifecycle;
     private final TableListings listings;
+    private final TableCreation creation;
     private final TableWrites writes;
+    private final Pushdown pushdown;
 
     /**
      * The parts that all transactions share.
@@ -102,7 +113,9 @@ final class SiltMetadata
         this.properties = shared.properties();
         this.lifecycle = shared.lifecycle();
         this.listings = new TableListings(catalog, tables);
-        this.writes = new TableWrites(tables, shared.stores(), lifecycle, shared.transactions());
+        this.writes = new TableWrites(tables, shared.transactions());
+        this.creation = new TableCreation(shared.stores(), lifecycle);
+        this.pushdown = new Pushdown(tables);
     }
 
     // Schemas
@@ -164,6 +177,12 @@ final class SiltMetadata
     }
 
     @Override
+    public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name)
+    {
+        return new MetadataTables(tables).find(session, name);
+    }
+
+    @Override
     public SchemaTableName getTableName(ConnectorSession session, ConnectorTableHandle table)
     {
         return BrokenTableHandle.entryOf(table).name();
@@ -198,7 +217,27 @@ final class SiltMetadata
     @Override
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(ConnectorSession session, ConnectorTableHandle table, Constraint constraint)
     {
-        return FilterPushdown.apply(SiltTableHandle.from(table), constraint);
+        return pushdown.filter(session, table, constraint);
+    }
+
+    @Override
+    public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(ConnectorSession session, ConnectorTableHandle table, long limit)
+    {
+        return pushdown.limit(session, table, limit);
+    }
+
+    @Override
+    public Optional<TopNApplicationResult<ConnectorTableHandle>> applyTopN(
+            ConnectorSession session, ConnectorTableHandle table, long count, List<SortItem> order, Map<String, ColumnHandle> assignments)
+    {
+        return pushdown.topN(session, table, count, order, assignments);
+    }
+
+    @Override
+    public Optional<AggregationApplicationResult<ConnectorTableHandle>> applyAggregation(
+            ConnectorSession session, ConnectorTableHandle table, List<AggregateFunction> aggregates, Map<String, ColumnHandle> assignments, List<List<ColumnHandle>> groupingSets)
+    {
+        return pushdown.aggregation(session, table, aggregates, assignments, groupingSets);
     }
 
     @Override
@@ -230,7 +269,7 @@ final class SiltMetadata
     @Override
     public void createTable(ConnectorSession session, ConnectorTableMetadata table, SaveMode saveMode)
     {
-        writes.finishCreate(session, writes.beginCreate(session, table, saveMode == SaveMode.REPLACE), "CREATE TABLE", ImmutableList.of());
+        creation.finish(session, creation.begin(session, table, saveMode == SaveMode.REPLACE), "CREATE TABLE", ImmutableList.of());
     }
 
     @Override
@@ -242,13 +281,13 @@ final class SiltMetadata
     @Override
     public ConnectorOutputTableHandle beginCreateTable(ConnectorSession session, ConnectorTableMetadata table, Optional<ConnectorTableLayout> layout, RetryMode retryMode, boolean replace)
     {
-        return new WriteHandle.Create(writes.beginCreate(session, table, replace));
+        return new WriteHandle.Create(creation.begin(session, table, replace));
     }
 
     @Override
     public Optional<ConnectorOutputMetadata> finishCreateTable(ConnectorSession session, ConnectorOutputTableHandle handle, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
     {
-        writes.finishCreate(session, ((WriteHandle.Create) handle).write(), "CREATE TABLE AS SELECT", fragments);
+        creation.finish(session, ((WriteHandle.Create) handle).write(), "CREATE TABLE AS SELECT", fragments);
         return Optional.empty();
     }
 
@@ -282,6 +321,18 @@ final class SiltMetadata
     }
 
     @Override
+    public Optional<ConnectorTableHandle> applyDelete(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return writes.applyDelete(session, SiltTableHandle.from(table));
+    }
+
+    @Override
+    public OptionalLong executeDelete(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return writes.executeDelete(session, SiltTableHandle.from(table));
+    }
+
+    @Override
     public RowChangeParadigm getRowChangeParadigm(ConnectorSession session, ConnectorTableHandle table)
     {
         return RowChangeParadigm.DELETE_ROW_AND_INSERT_ROW;
@@ -302,7 +353,7 @@ final class SiltMetadata
     @Override
     public ConnectorMergeTableHandle beginMerge(ConnectorSession session, ConnectorTableHandle table, Map<Integer, Collection<ColumnHandle>> updateCaseColumns, RetryMode retryMode)
     {
-        return new WriteHandle.Merge(writes.beginMerge(session, SiltTableHandle.from(table)));
+        return new WriteHandle.Merge(writes.beginMerge(session, SiltTableHandle.from(table), updateCaseColumns));
     }
 
     @Override

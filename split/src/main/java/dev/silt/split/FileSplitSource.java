@@ -54,6 +54,8 @@ public final class FileSplitSource
     private volatile boolean finished;
 
     /**
+     * How to make splits.
+     *
      * @param numberFiles whether the scan's rows may be deleted
      */
     public record Options(DataSize maxSplitSize, Duration dynamicFilterWait, boolean numberFiles) {}

@@ -28,6 +28,8 @@ public record MergeRow(int fileId, long rowCount, Optional<DeletionVectorDescrip
     private static final JsonCodec<MergeRow> CODEC = JsonCodec.jsonCodec(MergeRow.class);
 
     /**
+     * The column that a scan produces it as.
+     *
      * @param withFile whether the sink has to read the files that it deletes from
      */
     public static Column column(boolean withFile)

@@ -7,6 +7,8 @@ import io.trino.spi.PageIndexerFactory;
 import org.apache.parquet.format.CompressionCodec;
 
 /**
+ * How sinks write files.
+ *
  * @param maxOpenFiles for each writer; rows of other partitions wait in memory
  * @param maxMemory for each writer's waiting rows and open files
  */

@@ -24,12 +24,16 @@ public record Fragment(String actions, List<FileDeletion> deletions, List<String
     private static final JsonCodec<Fragment> CODEC = JsonCodec.jsonCodec(Fragment.class);
 
     /**
+     * Rows deleted from one file.
+     *
      * @param rowCount the file's physical rows
      * @param vector all of the file's deleted rows; absent when the file is removed, being empty or rewritten
      */
     public record FileDeletion(int fileId, long rowCount, Optional<DeletionVectorDescriptor> vector) {}
 
     /**
+     * Row counts for the history.
+     *
      * @param copied unchanged rows of rewritten files
      */
     public record RowChanges(long inserted, long updated, long deleted, long copied)

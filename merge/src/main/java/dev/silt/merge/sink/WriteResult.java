@@ -39,6 +39,8 @@ public final class WriteResult
     }
 
     /**
+     * The file actions of the commit.
+     *
      * @param readLog knows the files that the deletions refer to
      */
     public List<Action> actions(ReadLog readLog)

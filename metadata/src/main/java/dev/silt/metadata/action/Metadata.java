@@ -10,6 +10,8 @@ import java.util.Optional;
 import static java.util.UUID.randomUUID;
 
 /**
+ * A table's identity, schema and properties.
+ *
  * @param otherFields the fields that we do not interpret, as JSON text, which every change carries forward
  */
 public record Metadata(

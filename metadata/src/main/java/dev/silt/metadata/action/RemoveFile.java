@@ -6,6 +6,8 @@ import java.util.Map;
 import java.util.OptionalLong;
 
 /**
+ * The removal of one logical file.
+ *
  * @param extendedFileMetadata whether the size and the partition values of {@code file} are known
  */
 public record RemoveFile(DataFile file, OptionalLong deletionTimestamp, boolean dataChange, boolean extendedFileMetadata, Map<String, String> tags)

@@ -7,7 +7,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 final class Backoff
 {
-    private static final int FIRST_MILLIS = 5;
+    private static final long FIRST_MILLIS = 5;
     private static final int MAX_DOUBLINGS = 6;
 
     private Backoff() {}

@@ -22,6 +22,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 public final class CheckpointScheduler
 {
     private static final Logger log = Logger.get(CheckpointScheduler.class);
+    private static final CompletableFuture<Void> DONE = completedFuture(null);
 
     private final long defaultInterval;
     private final Map<TableRoot, CompletableFuture<Void>> running = new ConcurrentHashMap<>();
@@ -57,7 +58,7 @@ public final class CheckpointScheduler
         failed.remove(root);
         // A newer checkpoint takes the place of one that has not started
         waiting.put(root, () -> CheckpointWriter.write(store, snapshot));
-        CompletableFuture<Void> last = running.compute(root, (_, previous) -> requireNonNullElse(previous, CompletableFuture.<Void>completedFuture(null))
+        CompletableFuture<Void> last = running.compute(root, (_, previous) -> requireNonNullElse(previous, DONE)
                 .whenCompleteAsync((_, _) -> Optional.ofNullable(waiting.remove(root)).ifPresent(Runnable::run), ReadAhead.executor())
                 .exceptionally(failure -> {
                     failed.add(root);

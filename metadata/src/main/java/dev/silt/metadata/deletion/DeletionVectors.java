@@ -40,6 +40,8 @@ public final class DeletionVectors
     }
 
     /**
+     * The positions in a vector.
+     *
      * @param owner names the data file in errors
      */
     public static RoaringBitmap read(TableStore store, DeletionVectorDescriptor vector, String owner)

@@ -2,10 +2,12 @@ package dev.silt.metadata.feature;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.schema.Field;
@@ -56,6 +58,14 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
     public TableConfiguration configuration()
     {
         return new TableConfiguration(metadata.configuration());
+    }
+
+    /**
+     * The columns that a query may name although the schema does not have them.
+     */
+    public List<Column> hiddenColumns()
+    {
+        return ImmutableList.of(Column.PATH, Column.FILE_SIZE, Column.FILE_MODIFIED_TIME);
     }
 
     /**

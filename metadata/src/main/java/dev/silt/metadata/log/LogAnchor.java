@@ -6,6 +6,7 @@ import io.trino.filesystem.TrinoInput;
 import io.trino.filesystem.TrinoInputFile;
 
 import java.io.IOException;
+import java.time.temporal.ChronoUnit;
 import java.util.OptionalLong;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
@@ -28,11 +29,13 @@ public record LogAnchor(LogFile file, OptionalLong fingerprint)
             file = segment.deltas().isEmpty() ? segment.checkpoint().getFirst() : segment.deltas().getLast();
         }
         // A store that counts whole seconds gives the same time to a table that was replaced at once
-        boolean ambiguous = file.tags().isEmpty() && file.modified().getNano() == 0;
+        boolean ambiguous = file.tags().isEmpty() && file.modified().equals(file.modified().truncatedTo(ChronoUnit.SECONDS));
         return new LogAnchor(file, ambiguous ? OptionalLong.of(fingerprint(store, file)) : OptionalLong.empty());
     }
 
     /**
+     * Whether the version is still the one that we read.
+     *
      * @param listing one that starts at or before this file
      */
     public boolean holdsIn(TableStore store, LogListing listing)

@@ -98,7 +98,7 @@ public final class ParquetScan
                 }
             }
             positions = new RowPositions(selected, pagePredicate, read);
-            memory.newLocalMemoryContext(ParquetSource.class.getSimpleName()).setBytes(source.retainedBytes());
+            var _ = memory.newLocalMemoryContext(ParquetSource.class.getSimpleName()).setBytes(source.retainedBytes());
             reader = new ParquetReader(
                     Optional.ofNullable(file.getCreatedBy()),
                     columns,

@@ -22,6 +22,8 @@ public final class DecimalValues
     }
 
     /**
+     * Rounds to the scale of the type.
+     *
      * @throws ArithmeticException if the value does not fit
      */
     public static Object toNative(DecimalType type, BigDecimal value, RoundingMode rounding)

@@ -2,11 +2,14 @@ package dev.silt.metadata.schema;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.airlift.slice.Slice;
+import io.trino.spi.type.ArrayType;
 import io.trino.spi.type.BooleanType;
 import io.trino.spi.type.DateType;
 import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.DoubleType;
+import io.trino.spi.type.MapType;
 import io.trino.spi.type.RealType;
+import io.trino.spi.type.RowType;
 import io.trino.spi.type.TimestampType;
 import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.spi.type.Type;
@@ -43,7 +46,7 @@ public final class StatisticsJson
 
     public static boolean hasBounds(Type type)
     {
-        return type.getTypeParameters().isEmpty() && !type.equals(VARBINARY) && !type.equals(VARIANT);
+        return !(type instanceof RowType || type instanceof ArrayType || type instanceof MapType) && !type.equals(VARBINARY) && !type.equals(VARIANT);
     }
 
     public static void writeBound(JsonGenerator json, Type type, Object value)

@@ -56,6 +56,8 @@ public final class ReadAhead
     }
 
     /**
+     * Applies a function to up to a window of inputs at once.
+     *
      * @param isCheap inputs that are not worth handing to another thread
      */
     public static <I, O> CloseableIterator<O> map(Iterator<I> inputs, int window, Function<I, O> function, Predicate<I> isCheap)

@@ -54,6 +54,8 @@ public record TableStore(TrinoFileSystem fileSystem, TableRoot root, String name
     }
 
     /**
+     * Says whether the file is missing, corrupt or out of reach.
+     *
      * @param corruptCode the code to use when storage answered and the content is at fault
      */
     public TrinoException readError(DeltaErrorCode corruptCode, Location file, Exception failure)

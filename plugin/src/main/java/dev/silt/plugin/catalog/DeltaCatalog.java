@@ -15,6 +15,8 @@ public interface DeltaCatalog
     List<String> listSchemas(ConnectorSession session);
 
     /**
+     * Creates a schema.
+     *
      * @param location where the schema's new tables go
      */
     void createSchema(ConnectorSession session, String schema, Optional<TableRoot> location);

@@ -1,16 +1,18 @@
 package dev.silt.plugin.ddl;
 
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.schema.Column;
 import dev.silt.plugin.catalog.CatalogTable;
 import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorCapabilities;
 import io.trino.spi.connector.ConnectorTableMetadata;
 
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 import static java.util.Locale.ENGLISH;
 
@@ -19,7 +21,7 @@ import static java.util.Locale.ENGLISH;
  */
 public final class TableDescriptions
 {
-    private static final List<Column> HIDDEN_COLUMNS = ImmutableList.of(Column.PATH, Column.FILE_SIZE, Column.FILE_MODIFIED_TIME);
+    public static final Set<ConnectorCapabilities> CAPABILITIES = ImmutableSet.of(ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT);
 
     private TableDescriptions() {}
 
@@ -39,7 +41,7 @@ public final class TableDescriptions
     public static Map<String, Column> columns(TableDefinition definition)
     {
         Map<String, Column> columns = new LinkedHashMap<>();
-        Iterables.concat(definition.schema().columns(), HIDDEN_COLUMNS).forEach(column -> columns.putIfAbsent(column.name().toLowerCase(ENGLISH), column));
+        Iterables.concat(definition.schema().columns(), definition.hiddenColumns()).forEach(column -> columns.putIfAbsent(column.name().toLowerCase(ENGLISH), column));
         return columns;
     }
 

@@ -61,6 +61,11 @@ public final class TableProperties
         return properties;
     }
 
+    public static List<PropertyMetadata<?>> columnProperties()
+    {
+        return ImmutableList.of();
+    }
+
     public static List<PropertyMetadata<?>> schemaProperties()
     {
         return ImmutableList.of(stringProperty(LOCATION, "URL of the folder for the schema's new tables", null, false));

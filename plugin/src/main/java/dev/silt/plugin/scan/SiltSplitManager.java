@@ -35,7 +35,8 @@ public final class SiltSplitManager
     }
 
     @Override
-    public ConnectorSplitSource getSplits(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableHandle connectorHandle, Set<ColumnHandle> dynamicFilterColumns, Constraint constraint)
+    public ConnectorSplitSource getSplits(
+            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableHandle connectorHandle, Set<ColumnHandle> dynamicFilterColumns, Constraint constraint)
     {
         SiltTableHandle handle = SiltTableHandle.from(connectorHandle);
         OpenTable table = transactions.get(transaction).open(session, handle);

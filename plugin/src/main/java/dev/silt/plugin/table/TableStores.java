@@ -28,6 +28,8 @@ public final class TableStores
     }
 
     /**
+     * A location as a user typed it.
+     *
      * @param code of the error for text that is no location
      */
     public static TableRoot parseLocation(String text, ErrorCodeSupplier code)

@@ -6,6 +6,7 @@ import dev.silt.merge.sink.MergeSink;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.table.TableStores;
+import dev.silt.plugin.table.WriteHandle;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.connector.ConnectorMergeSink;
 import io.trino.spi.connector.ConnectorMergeTableHandle;

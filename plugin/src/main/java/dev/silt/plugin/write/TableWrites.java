@@ -9,43 +9,37 @@ import dev.silt.metadata.commit.Operation;
 import dev.silt.metadata.commit.Transaction;
 import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.schema.Column;
-import dev.silt.plugin.catalog.CatalogTable;
-import dev.silt.plugin.ddl.NewTables;
-import dev.silt.plugin.ddl.TableLifecycle;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.Operations;
 import dev.silt.plugin.table.SiltTableHandle;
-import dev.silt.plugin.table.TableStores;
 import dev.silt.plugin.table.TransactionTables;
+import dev.silt.plugin.table.WriteHandle;
 import io.airlift.slice.Slice;
-import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTableLayout;
-import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.predicate.TupleDomain;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Locale.ENGLISH;
 
 /**
- * The coordinator's part of CREATE TABLE AS, INSERT, DELETE, UPDATE and MERGE.
+ * The coordinator's part of INSERT, DELETE, UPDATE and MERGE.
  */
 public final class TableWrites
 {
     private final TransactionTables tables;
-    private final TableStores stores;
-    private final TableLifecycle lifecycle;
     private final Transactions transactions;
 
-    public TableWrites(TransactionTables tables, TableStores stores, TableLifecycle lifecycle, Transactions transactions)
+    public TableWrites(TransactionTables tables, Transactions transactions)
     {
         this.tables = tables;
-        this.stores = stores;
-        this.lifecycle = lifecycle;
         this.transactions = transactions;
     }
 
@@ -55,20 +49,6 @@ public final class TableWrites
     public static Optional<ConnectorTableLayout> layout(List<String> partitionColumns)
     {
         return partitionColumns.isEmpty() ? Optional.empty() : Optional.of(new ConnectorTableLayout(partitionColumns.stream().map(name -> name.toLowerCase(ENGLISH)).toList()));
-    }
-
-    public WriteHandle beginCreate(ConnectorSession session, ConnectorTableMetadata metadata, boolean replace)
-    {
-        if (replace) {
-            throw new TrinoException(NOT_SUPPORTED, "This connector does not support replacing tables");
-        }
-        CatalogTable table = lifecycle.plan(session, metadata);
-        return WriteHandle.of(table, NewTables.define(stores.open(session, table), metadata), Optional.empty());
-    }
-
-    public void finishCreate(ConnectorSession session, WriteHandle handle, String operation, Collection<Slice> fragments)
-    {
-        lifecycle.create(session, handle.table(), handle.definition(stores.open(session, handle.table())), Operations.of(session, operation), new WriteResult(fragments));
     }
 
     public WriteHandle beginInsert(ConnectorSession session, SiltTableHandle handle)
@@ -89,7 +69,7 @@ public final class TableWrites
         return DeleteWriter.rowIdColumn(tables.open(session, handle).definition());
     }
 
-    public WriteHandle beginMerge(ConnectorSession session, SiltTableHandle handle)
+    public WriteHandle beginMerge(ConnectorSession session, SiltTableHandle handle, Map<Integer, Collection<ColumnHandle>> updateCaseColumns)
     {
         return beginInsert(session, handle.asWriteTarget());
     }
@@ -98,6 +78,19 @@ public final class TableWrites
     {
         // Never a blind append, even if the optimizer has removed the scan
         finish(session, handle, Operations.of(session, "MERGE"), ImmutableList.of(TupleDomain.none()), fragments);
+    }
+
+    /**
+     * Present when the scan covers whole files only, so that deleting its rows needs no data.
+     */
+    public Optional<ConnectorTableHandle> applyDelete(ConnectorSession session, SiltTableHandle handle)
+    {
+        return Optional.empty();
+    }
+
+    public OptionalLong executeDelete(ConnectorSession session, SiltTableHandle handle)
+    {
+        return OptionalLong.empty();
     }
 
     private void finish(ConnectorSession session, WriteHandle handle, Operation operation, List<TupleDomain<Column>> otherReads, Collection<Slice> fragments)

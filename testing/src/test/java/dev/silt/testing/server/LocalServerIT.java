@@ -3,6 +3,7 @@ package dev.silt.testing.server;
 import com.google.common.collect.ImmutableList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -19,6 +20,32 @@ final class LocalServerIT
 
     @TempDir
     Path folder;
+
+    @Test
+    void testWorkerWritesTableThatOutlastsTheServer()
+            throws Exception
+    {
+        Path warehouse = folder.resolve("größe und weite");
+        try (LocalServer server = server(checkout.etc()).warehouse(warehouse).workers(1).start(); Client client = server.connect("delta", "kept")) {
+            assertThat(client.execute("SELECT node_id FROM system.runtime.nodes WHERE NOT coordinator").onlyValue()).isEqualTo("worker-1");
+            client.execute("CREATE SCHEMA kept");
+            client.execute("CREATE TABLE nation AS SELECT * FROM tpch.tiny.nation");
+            client.execute("DELETE FROM nation WHERE regionkey = 1");
+        }
+        assertThat(ProcessHandle.current().children()).isEmpty();
+        assertThat(warehouse.resolve("kept/nation/_delta_log")).isDirectory();
+
+        try (LocalServer server = server(checkout.etc()).warehouse(warehouse).start(); Client client = server.connect("delta", "kept")) {
+            assertThat(client.execute("SELECT count(name) FROM nation").onlyValue()).isEqualTo("20");
+        }
+    }
+
+    @Test
+    void testDemo()
+    {
+        assertThat(new CommandLine(new DemoCommand()).execute()).isZero();
+        assertThat(checkout.state("demo/warehouse/demo/orders/_delta_log/00000000000000000002.json")).content().contains("deletionVector");
+    }
 
     @Test
     void testEngineClassPathHoldsOnlyTrino()

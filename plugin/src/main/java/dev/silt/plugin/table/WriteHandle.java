@@ -1,11 +1,10 @@
-package dev.silt.plugin.write;
+package dev.silt.plugin.table;
 
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.catalog.CatalogTable;
-import dev.silt.plugin.table.SiltTableHandle;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.connector.ConnectorMergeTableHandle;
 import io.trino.spi.connector.ConnectorOutputTableHandle;
