@@ -1,6 +1,7 @@
 package dev.silt.plugin.table;
 
 import com.google.common.collect.ImmutableSet;
+import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableVersion;
 import io.trino.spi.connector.PointerType;
 import io.trino.spi.type.Type;
@@ -17,6 +18,11 @@ import static io.trino.spi.type.TinyintType.TINYINT;
 public final class TimeTravel
 {
     private TimeTravel() {}
+
+    public static long version(ConnectorSession session, OpenTable table, ConnectorTableVersion version)
+    {
+        return version(table, version);
+    }
 
     public static long version(OpenTable table, ConnectorTableVersion version)
     {
