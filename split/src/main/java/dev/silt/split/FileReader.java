@@ -1,6 +1,7 @@
 package dev.silt.split;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.deletion.DeletionVectors;
 import dev.silt.metadata.error.MalformedException;
@@ -16,6 +17,7 @@ import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.metadata.BlockMetadata;
 import io.trino.spi.block.Block;
+import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.predicate.TupleDomain;
@@ -23,14 +25,19 @@ import org.roaringbitmap.RoaringBitmap;
 
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_BAD_DATA;
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TypeUtils.writeNativeValue;
 import static io.trino.spi.type.VarbinaryType.VARBINARY;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -113,10 +120,9 @@ public final class FileReader
     private ColumnSource source(Column column, FileRange range, long rowCount)
     {
         return switch (column.role()) {
-            case DATA -> {
-                Function<ParquetScan.Batch, Block> reader = projection.reader(column);
-                yield page -> page.select(reader.apply(page.batch()));
-            }
+            case DATA -> stored(column);
+            case ROW_ID -> tracked(column, range.file(), range.file().baseRowId(), FilePage::physicalPositions);
+            case ROW_COMMIT_VERSION -> tracked(column, range.file(), range.file().defaultRowCommitVersion(), page -> RunLengthEncodedBlock.create(BIGINT, 0L, page.getPositionCount()));
             case PARTITION, PATH, FILE_SIZE, FILE_MODIFIED_TIME -> {
                 Block value = constant(column, range.file());
                 yield page -> RunLengthEncodedBlock.create(value, page.getPositionCount());
@@ -124,8 +130,32 @@ public final class FileReader
             case POSITION -> FilePage::physicalPositions;
             case MERGE_ROW -> {
                 Block file = writeNativeValue(VARBINARY, MergeRow.encode(column, range, rowCount));
-                yield page -> RowBlock.fromFieldBlocks(page.getPositionCount(), new Block[] {RunLengthEncodedBlock.create(file, page.getPositionCount()), page.physicalPositions()});
+                List<ColumnSource> fields = Lists.newArrayList(page -> RunLengthEncodedBlock.create(file, page.getPositionCount()), FilePage::physicalPositions);
+                MergeRow.rowIdOf(column).ifPresent(rowId -> fields.add(source(rowId, range, rowCount)));
+                yield page -> RowBlock.fromFieldBlocks(page.getPositionCount(), fields.stream().map(field -> field.load(page)).toArray(Block[]::new));
             }
+        };
+    }
+
+    private ColumnSource stored(Column column)
+    {
+        Function<ParquetScan.Batch, Block> reader = projection.reader(column);
+        return page -> page.select(reader.apply(page.batch()));
+    }
+
+    /**
+     * The value that the file stores for a row or, where that is null, the log's base plus the row's offset.
+     */
+    private ColumnSource tracked(Column column, DataFile file, OptionalLong base, ColumnSource offsets)
+    {
+        long first = base.orElseThrow(() -> store.error(DELTA_LAKE_INVALID_TABLE, "row tracking is enabled, but the log gives file %s no %s".formatted(file.path(), column.name())));
+        ColumnSource materialized = stored(column);
+        return page -> {
+            Block stored = materialized.load(page);
+            Block offset = offsets.load(page);
+            long[] values = new long[page.getPositionCount()];
+            Arrays.setAll(values, row -> stored.isNull(row) ? first + BIGINT.getLong(offset, row) : BIGINT.getLong(stored, row));
+            return new LongArrayBlock(values.length, Optional.empty(), values);
         };
     }
 

@@ -1,6 +1,7 @@
 package dev.silt.split;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.google.common.collect.Streams;
 import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.action.DeletionVectorDescriptor;
 import dev.silt.metadata.schema.Column;
@@ -8,7 +9,9 @@ import dev.silt.metadata.schema.Field;
 import io.airlift.json.JsonCodec;
 import io.airlift.slice.Slice;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 import static io.airlift.slice.Slices.wrappedBuffer;
 
@@ -23,6 +26,7 @@ public record MergeRow(int fileId, long rowCount, Optional<DeletionVectorDescrip
 {
     public static final int FILE_FIELD = 0;
     public static final int POSITION_FIELD = 1;
+    public static final int ROW_ID_FIELD = 2;
 
     private static final String NARROW_NAME = "$merge_row";
     private static final JsonCodec<MergeRow> CODEC = JsonCodec.jsonCodec(MergeRow.class);
@@ -31,11 +35,17 @@ public record MergeRow(int fileId, long rowCount, Optional<DeletionVectorDescrip
      * The column that a scan produces it as.
      *
      * @param withFile whether the sink has to read the files that it deletes from
+     * @param rowId the column of stable ids, if an updated row has to keep its own
      */
-    public static Column column(boolean withFile)
+    public static Column column(boolean withFile, Optional<Column> rowId)
     {
-        Field field = Field.of(withFile ? "$merge_row_and_file" : NARROW_NAME, Field.STRUCT, Field.of("file", "binary"), Field.of("position", "long"));
-        return new Column(field, Column.Role.MERGE_ROW);
+        List<Field> fields = Streams.concat(Stream.of(Field.of("file", "binary"), Field.of("position", "long")), rowId.map(Column::root).stream()).toList();
+        return new Column(Field.of(withFile ? "$merge_row_and_file" : NARROW_NAME, Field.STRUCT, fields), Column.Role.MERGE_ROW);
+    }
+
+    static Optional<Column> rowIdOf(Column column)
+    {
+        return column.root().children().stream().skip(ROW_ID_FIELD).findFirst().map(field -> new Column(field, Column.Role.ROW_ID));
     }
 
     public static MergeRow decode(Slice bytes)

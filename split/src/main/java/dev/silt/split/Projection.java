@@ -1,6 +1,5 @@
 package dev.silt.split;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -28,7 +28,7 @@ final class Projection
 
     Projection(List<Column> columns)
     {
-        ListMultimap<Field, Column> byRoot = Multimaps.index(Iterables.filter(columns, column -> column.role() == Column.Role.DATA), Column::root);
+        ListMultimap<Field, Column> byRoot = Multimaps.index(columns.stream().flatMap(column -> stored(column).stream()).iterator(), Column::root);
         Multimaps.asMap(byRoot).forEach((root, wanted) -> {
             Field pruned = prune(root, Lists.transform(wanted, Column::path));
             wanted.forEach(column -> routes.put(column, route(fields.size(), pruned, column)));
@@ -53,6 +53,15 @@ final class Projection
                 block = getRowFieldsFromBlock(block).get(route[i]);
             }
             return block;
+        };
+    }
+
+    private static Optional<Column> stored(Column column)
+    {
+        return switch (column.role()) {
+            case DATA, ROW_ID, ROW_COMMIT_VERSION -> Optional.of(column);
+            case MERGE_ROW -> MergeRow.rowIdOf(column);
+            case PARTITION, PATH, FILE_SIZE, FILE_MODIFIED_TIME, POSITION -> Optional.empty();
         };
     }
 

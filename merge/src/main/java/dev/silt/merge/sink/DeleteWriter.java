@@ -47,7 +47,7 @@ public final class DeleteWriter
      */
     public static Column rowIdColumn(TableDefinition definition)
     {
-        return MergeRow.column(!definition.isActive(TableFeature.DELETION_VECTORS));
+        return MergeRow.column(!definition.isActive(TableFeature.DELETION_VECTORS), Optional.empty());
     }
 
     Result write(List<DeletedRows.FileRows> files)

@@ -51,6 +51,7 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
         TableSchema schema = of(store, protocol, metadata).schema();
         Set<TableFeature> features = Arrays.stream(TableFeature.values())
                 .filter(feature -> feature.isTurnedOnBy(configuration, schema))
+                .flatMap(feature -> feature.withRequirements().stream())
                 .collect(toImmutableSet());
         return of(store, Protocols.supporting(protocol, features), metadata);
     }
@@ -65,7 +66,10 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
      */
     public List<Column> hiddenColumns()
     {
-        return ImmutableList.of(Column.PATH, Column.FILE_SIZE, Column.FILE_MODIFIED_TIME);
+        return ImmutableList.<Column>builder()
+                .add(Column.PATH, Column.FILE_SIZE, Column.FILE_MODIFIED_TIME)
+                .addAll(RowTracking.of(this).map(RowTracking::columns).orElse(ImmutableList.of()))
+                .build();
     }
 
     /**
@@ -109,6 +113,11 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
 
     private static void checkReadable(TableStore store, Protocol protocol)
     {
+        for (String name : ImmutableList.of("catalogManaged", "catalogOwned-preview")) {
+            if (protocol.readerFeatures().contains(name)) {
+                throw store.error(NOT_SUPPORTED, "the table feature %s is not supported: only its catalog knows the table's latest commits".formatted(name));
+            }
+        }
         List<String> unknown = protocol.readerFeatures().stream().filter(name -> TableFeature.named(name).isEmpty()).sorted().toList();
         if (!unknown.isEmpty()) {
             throw store.error(NOT_SUPPORTED, "reading needs table features that are not supported: " + String.join(", ", unknown));

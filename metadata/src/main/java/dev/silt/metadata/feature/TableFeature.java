@@ -1,5 +1,6 @@
 package dev.silt.metadata.feature;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.errorprone.annotations.Immutable;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.schema.ColumnMapping;
@@ -36,6 +37,12 @@ public enum TableFeature
     ROW_TRACKING("rowTracking", Scope.WRITERS, 7, Support.READ, property(TableConfiguration.ROW_TRACKING)),
     IN_COMMIT_TIMESTAMP("inCommitTimestamp", Scope.WRITERS, 7, Support.WRITE_WHILE_OFF, property(TableConfiguration.IN_COMMIT_TIMESTAMPS)),
     CLUSTERING("clustering", Scope.WRITERS, 7, Support.READ, never()),
+    CHECKPOINT_PROTECTION("checkpointProtection", Scope.WRITERS, 7, Support.WRITE, never()),
+    MATERIALIZE_PARTITION_COLUMNS("materializePartitionColumns", Scope.WRITERS, 7, Support.READ, never()),
+    // Strings compare by their bytes, as the protocol allows
+    COLLATIONS("collations", Scope.WRITERS, 7, Support.READ, never()),
+    // A column of such a type is refused where the schema is parsed
+    GEOSPATIAL("geospatial", Scope.READERS, 7, Support.READ, never()),
     ICEBERG_COMPAT_V1("icebergCompatV1", Scope.WRITERS, 7, Support.WRITE_WHILE_OFF, property("delta.enableIcebergCompatV1")),
     ICEBERG_COMPAT_V2("icebergCompatV2", Scope.WRITERS, 7, Support.WRITE_WHILE_OFF, property("delta.enableIcebergCompatV2"));
 
@@ -107,6 +114,19 @@ public enum TableFeature
             return 1;
         }
         return writerVersion < Protocol.WRITER_FEATURES_VERSION ? 2 : Protocol.READER_FEATURES_VERSION;
+    }
+
+    /**
+     * This feature, and those that a protocol must support along with it.
+     */
+    public Set<TableFeature> withRequirements()
+    {
+        return switch (this) {
+            case ROW_TRACKING, CLUSTERING, COLLATIONS -> ImmutableSet.of(DOMAIN_METADATA, this);
+            case ICEBERG_COMPAT_V1, ICEBERG_COMPAT_V2 -> ImmutableSet.of(COLUMN_MAPPING, this);
+            case VARIANT_SHREDDING -> ImmutableSet.of(VARIANT_TYPE, this);
+            default -> ImmutableSet.of(this);
+        };
     }
 
     public Support support()

@@ -44,6 +44,14 @@ public record Column(Field root, List<Integer> path, Role role)
          */
         POSITION,
         /**
+         * The row's stable id: the value that its file stores, or else the file's base id plus the position.
+         */
+        ROW_ID,
+        /**
+         * The version that last changed the row: the value that its file stores, or else the file's default.
+         */
+        ROW_COMMIT_VERSION,
+        /**
          * What a MERGE needs to delete the row.
          */
         MERGE_ROW,

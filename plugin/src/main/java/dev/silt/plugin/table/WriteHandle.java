@@ -1,5 +1,8 @@
 package dev.silt.plugin.table;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.feature.TableDefinition;
@@ -10,18 +13,27 @@ import io.trino.spi.connector.ConnectorMergeTableHandle;
 import io.trino.spi.connector.ConnectorOutputTableHandle;
 import io.trino.spi.connector.ConnectorTableHandle;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a sink needs to know of the table that it writes.
  *
  * @param source the version that is changed; absent for a new table
+ * @param domains those that affect how files are written, which is that of clustering
+ * @param nodes the servers that share out the values of identity columns
  */
-public record WriteHandle(CatalogTable table, Protocol protocol, Metadata metadata, Optional<SiltTableHandle> source)
+public record WriteHandle(CatalogTable table, Protocol protocol, Metadata metadata, Optional<SiltTableHandle> source, List<DomainMetadata> domains, Set<String> updatedColumns, List<String> nodes)
 {
     public static WriteHandle of(CatalogTable table, TableDefinition definition, Optional<SiltTableHandle> source)
     {
-        return new WriteHandle(table, definition.protocol(), definition.metadata(), source);
+        return new WriteHandle(table, definition.protocol(), definition.metadata(), source, ImmutableList.of(), ImmutableSet.of(), ImmutableList.of());
+    }
+
+    public WriteHandle withDomains(List<DomainMetadata> newDomains)
+    {
+        return new WriteHandle(table, protocol, metadata, source, newDomains, updatedColumns, nodes);
     }
 
     public TableDefinition definition(TableStore store)

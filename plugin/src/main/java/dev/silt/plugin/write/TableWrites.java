@@ -1,6 +1,7 @@
 package dev.silt.plugin.write;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import dev.silt.merge.sink.DeleteWriter;
 import dev.silt.merge.sink.WriteResult;
@@ -15,6 +16,8 @@ import dev.silt.plugin.table.SiltTableHandle;
 import dev.silt.plugin.table.TransactionTables;
 import dev.silt.plugin.table.WriteHandle;
 import io.airlift.slice.Slice;
+import io.trino.spi.Node;
+import io.trino.spi.NodeManager;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableHandle;
@@ -26,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 
 import static java.util.Locale.ENGLISH;
 
@@ -37,8 +41,21 @@ public final class TableWrites
     private final TransactionTables tables;
     private final Transactions transactions;
 
+    private final Supplier<List<String>> nodes;
+
     public TableWrites(TransactionTables tables, Transactions transactions)
     {
+        this(tables, transactions, ImmutableList::of);
+    }
+
+    public TableWrites(TransactionTables tables, Transactions transactions, NodeManager nodes)
+    {
+        this(tables, transactions, () -> nodes.getAllNodes().stream().map(Node::getNodeIdentifier).sorted().toList());
+    }
+
+    private TableWrites(TransactionTables tables, Transactions transactions, Supplier<List<String>> nodes)
+    {
+        this.nodes = nodes;
         this.tables = tables;
         this.transactions = transactions;
     }
@@ -55,7 +72,7 @@ public final class TableWrites
     {
         OpenTable table = tables.open(session, handle);
         table.definition().checkWritable(table.store());
-        return WriteHandle.of(handle.table(), table.definition(), Optional.of(handle));
+        return new WriteHandle(handle.table(), table.definition().protocol(), table.definition().metadata(), Optional.of(handle), ImmutableList.of(), ImmutableSet.of(), nodes.get());
     }
 
     public void finishInsert(ConnectorSession session, WriteHandle handle, Collection<Slice> fragments)
@@ -72,6 +89,11 @@ public final class TableWrites
     public WriteHandle beginMerge(ConnectorSession session, SiltTableHandle handle, Map<Integer, Collection<ColumnHandle>> updateCaseColumns)
     {
         return beginInsert(session, handle.asWriteTarget());
+    }
+
+    public void finishMerge(ConnectorSession session, WriteHandle handle, List<ConnectorTableHandle> sources, Collection<Slice> fragments)
+    {
+        finishMerge(session, handle, fragments);
     }
 
     public void finishMerge(ConnectorSession session, WriteHandle handle, Collection<Slice> fragments)
