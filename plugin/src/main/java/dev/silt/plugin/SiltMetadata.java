@@ -4,15 +4,17 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
 import dev.silt.metadata.commit.Transactions;
+import dev.silt.metadata.evolution.FieldPath;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.plugin.catalog.DeltaCatalog;
 import dev.silt.plugin.config.SessionProperties;
-import dev.silt.plugin.ddl.NewTables;
+import dev.silt.plugin.ddl.TableAlterations;
 import dev.silt.plugin.ddl.TableCreation;
 import dev.silt.plugin.ddl.TableDescriptions;
 import dev.silt.plugin.ddl.TableLifecycle;
 import dev.silt.plugin.ddl.TableProperties;
+import dev.silt.plugin.ddl.Views;
 import dev.silt.plugin.pushdown.OptimizerStatistics;
 import dev.silt.plugin.pushdown.ProjectionPushdown;
 import dev.silt.plugin.pushdown.Pushdown;
@@ -32,6 +34,7 @@ import io.trino.spi.connector.AggregateFunction;
 import io.trino.spi.connector.AggregationApplicationResult;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ColumnPosition;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.connector.ConnectorMergeTableHandle;
 import io.trino.spi.connector.ConnectorMetadata;
@@ -43,13 +46,16 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTableLayout;
 import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.connector.ConnectorTableProperties;
+import io.trino.spi.connector.ConnectorTableSchema;
 import io.trino.spi.connector.ConnectorTableVersion;
+import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.ConstraintApplicationResult;
 import io.trino.spi.connector.LimitApplicationResult;
 import io.trino.spi.connector.ProjectionApplicationResult;
 import io.trino.spi.connector.RelationColumnsMetadata;
 import io.trino.spi.connector.RelationCommentMetadata;
+import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.RetryMode;
 import io.trino.spi.connector.RowChangeParadigm;
 import io.trino.spi.connector.SaveMode;
@@ -63,6 +69,7 @@ import io.trino.spi.security.TrinoPrincipal;
 import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.TableStatistics;
 import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeManager;
 import jakarta.annotation.Nullable;
 
 import java.util.Collection;
@@ -91,11 +98,13 @@ final class SiltMetadata
     private final TableCreation creation;
     private final TableWrites writes;
     private final Pushdown pushdown;
+    private final Views views;
+    private final Factory shared;
 
     /**
      * The parts that all transactions share.
      */
-    record Factory(DeltaCatalog catalog, SessionProperties properties, TableStores stores, TableLifecycle lifecycle, Transactions transactions)
+    record Factory(DeltaCatalog catalog, SessionProperties properties, TableProperties tableProperties, TableStores stores, TableLifecycle lifecycle, Transactions transactions, TypeManager types)
     {
         @Inject
         Factory {}
@@ -114,7 +123,9 @@ final class SiltMetadata
         this.lifecycle = shared.lifecycle();
         this.listings = new TableListings(catalog, tables);
         this.writes = new TableWrites(tables, shared.transactions());
-        this.creation = new TableCreation(shared.stores(), lifecycle);
+        this.creation = new TableCreation(tables, shared.stores(), lifecycle, shared.tableProperties(), shared.transactions());
+        this.views = new Views(catalog, tables);
+        this.shared = shared;
         this.pushdown = new Pushdown(tables);
     }
 
@@ -149,19 +160,29 @@ final class SiltMetadata
     @Override
     public List<SchemaTableName> listTables(ConnectorSession session, Optional<String> schema)
     {
-        return listings.names(session, schema);
+        return ImmutableList.copyOf(listings.relations(session, schema).keySet());
+    }
+
+    @Override
+    public Map<SchemaTableName, RelationType> getRelationTypes(ConnectorSession session, Optional<String> schema)
+    {
+        return listings.relations(session, schema);
     }
 
     @Override
     public Iterator<RelationColumnsMetadata> streamRelationColumns(ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter)
     {
-        return listings.describe(session, schema, filter, (name, definition) -> RelationColumnsMetadata.forTable(name, TableDescriptions.describeColumns(definition)));
+        return listings.describe(session, schema, filter,
+                (name, definition) -> RelationColumnsMetadata.forTable(name, TableDescriptions.describeColumns(definition)),
+                (name, view) -> RelationColumnsMetadata.forView(name, view.getColumns()));
     }
 
     @Override
     public Iterator<RelationCommentMetadata> streamRelationComments(ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter)
     {
-        return listings.describe(session, schema, filter, (name, definition) -> RelationCommentMetadata.forRelation(name, definition.metadata().description()));
+        return listings.describe(session, schema, filter,
+                (name, definition) -> RelationCommentMetadata.forRelation(name, definition.metadata().description()),
+                (name, view) -> RelationCommentMetadata.forRelation(name, view.getComment()));
     }
 
     @Override
@@ -172,14 +193,14 @@ final class SiltMetadata
             throw new TrinoException(NOT_SUPPORTED, "Read table with start version is not supported");
         }
         return tables.find(session, name)
-                .map(latest -> end.isEmpty() ? latest : tables.atVersion(session, SiltTableHandle.from(latest), TimeTravel.version(tables.open(session, latest), end.get())))
+                .map(latest -> end.isEmpty() ? latest : tables.atVersion(session, SiltTableHandle.from(latest), TimeTravel.version(session, tables.open(session, latest), end.get())))
                 .orElse(null);
     }
 
     @Override
     public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name)
     {
-        return new MetadataTables(tables).find(session, name);
+        return new MetadataTables(tables, shared.types()).find(session, name);
     }
 
     @Override
@@ -191,7 +212,13 @@ final class SiltMetadata
     @Override
     public ConnectorTableMetadata getTableMetadata(ConnectorSession session, ConnectorTableHandle table)
     {
-        return TableDescriptions.describe(SiltTableHandle.from(table).table(), tables.open(session, table).definition());
+        return TableDescriptions.describe(SiltTableHandle.from(table).table(), tables.open(session, table));
+    }
+
+    @Override
+    public ConnectorTableSchema getTableSchema(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return TableDescriptions.schema(SiltTableHandle.from(table).table(), tables.open(session, table).definition());
     }
 
     @Override
@@ -269,13 +296,13 @@ final class SiltMetadata
     @Override
     public void createTable(ConnectorSession session, ConnectorTableMetadata table, SaveMode saveMode)
     {
-        creation.finish(session, creation.begin(session, table, saveMode == SaveMode.REPLACE), "CREATE TABLE", ImmutableList.of());
+        creation.finish(session, creation.begin(session, table, saveMode == SaveMode.REPLACE), Optional.empty());
     }
 
     @Override
     public Optional<ConnectorTableLayout> getNewTableLayout(ConnectorSession session, ConnectorTableMetadata table)
     {
-        return TableWrites.layout(NewTables.partitionColumns(table));
+        return TableWrites.layout(TableCreation.partitionColumns(table));
     }
 
     @Override
@@ -287,7 +314,7 @@ final class SiltMetadata
     @Override
     public Optional<ConnectorOutputMetadata> finishCreateTable(ConnectorSession session, ConnectorOutputTableHandle handle, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
     {
-        creation.finish(session, ((WriteHandle.Create) handle).write(), "CREATE TABLE AS SELECT", fragments);
+        creation.finish(session, ((WriteHandle.Create) handle).write(), Optional.of(fragments));
         return Optional.empty();
     }
 
@@ -296,6 +323,171 @@ final class SiltMetadata
     {
         lifecycle.drop(session, BrokenTableHandle.entryOf(table));
         tables.forget(BrokenTableHandle.entryOf(table));
+    }
+
+    @Override
+    public void renameTable(ConnectorSession session, ConnectorTableHandle table, SchemaTableName target)
+    {
+        catalog.renameTable(session, BrokenTableHandle.entryOf(table), target);
+        tables.forget(BrokenTableHandle.entryOf(table));
+    }
+
+    // Altering tables
+
+    @Override
+    public void truncateTable(ConnectorSession session, ConnectorTableHandle table)
+    {
+        alter(session, table).truncate();
+    }
+
+    @Override
+    public void setTableProperties(ConnectorSession session, ConnectorTableHandle table, Map<String, Optional<Object>> tableProperties)
+    {
+        alter(session, table).setProperties(shared.tableProperties(), tableProperties);
+    }
+
+    @Override
+    public void setTableComment(ConnectorSession session, ConnectorTableHandle table, Optional<String> comment)
+    {
+        alter(session, table).setComment(comment);
+    }
+
+    @Override
+    public void setColumnComment(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, Optional<String> comment)
+    {
+        alter(session, table).setComment(path(column), comment);
+    }
+
+    @Override
+    public void addColumn(ConnectorSession session, ConnectorTableHandle table, ColumnMetadata column, ColumnPosition position)
+    {
+        alter(session, table).addColumn(column, position);
+    }
+
+    @Override
+    public void addField(ConnectorSession session, ConnectorTableHandle table, List<String> parent, String name, Type type, boolean ignoreExisting)
+    {
+        alter(session, table).addField(new FieldPath(parent), name, type);
+    }
+
+    @Override
+    public void dropColumn(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column)
+    {
+        alter(session, table).drop(path(column));
+    }
+
+    @Override
+    public void dropField(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, List<String> field)
+    {
+        alter(session, table).drop(path(column).resolve(field));
+    }
+
+    @Override
+    public void renameColumn(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, String target)
+    {
+        alter(session, table).rename(path(column), target);
+    }
+
+    @Override
+    public void renameField(ConnectorSession session, ConnectorTableHandle table, List<String> field, String target)
+    {
+        alter(session, table).rename(new FieldPath(field), target);
+    }
+
+    @Override
+    public void setColumnType(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, Type type)
+    {
+        alter(session, table).setType(path(column), type);
+    }
+
+    @Override
+    public void setFieldType(ConnectorSession session, ConnectorTableHandle table, List<String> field, Type type)
+    {
+        alter(session, table).setType(new FieldPath(field), type);
+    }
+
+    @Override
+    public void dropNotNullConstraint(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column)
+    {
+        alter(session, table).dropNotNull(path(column));
+    }
+
+    @Override
+    public void setDefaultValue(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, String literal)
+    {
+        alter(session, table).setDefault(path(column), Optional.of(literal));
+    }
+
+    @Override
+    public void dropDefaultValue(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column)
+    {
+        alter(session, table).setDefault(path(column), Optional.empty());
+    }
+
+    private TableAlterations alter(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return new TableAlterations(session, tables.open(session, table), shared.transactions());
+    }
+
+    private static FieldPath path(ColumnHandle column)
+    {
+        return FieldPath.of(((Column) column).name());
+    }
+
+    // Views
+
+    @Override
+    public List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schema)
+    {
+        return listings.viewNames(session, schema);
+    }
+
+    @Override
+    public Map<SchemaTableName, ConnectorViewDefinition> getViews(ConnectorSession session, Optional<String> schema)
+    {
+        return listings.views(session, schema);
+    }
+
+    @Override
+    public Optional<ConnectorViewDefinition> getView(ConnectorSession session, SchemaTableName name)
+    {
+        return views.find(session, name);
+    }
+
+    @Override
+    public void createView(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition view, Map<String, Object> viewProperties, boolean replace)
+    {
+        catalog.createView(session, name, view, replace);
+    }
+
+    @Override
+    public void refreshView(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition view)
+    {
+        catalog.createView(session, name, view, true);
+    }
+
+    @Override
+    public void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName target)
+    {
+        catalog.renameView(session, name, target);
+    }
+
+    @Override
+    public void dropView(ConnectorSession session, SchemaTableName name)
+    {
+        catalog.dropView(session, name);
+    }
+
+    @Override
+    public void setViewComment(ConnectorSession session, SchemaTableName name, Optional<String> comment)
+    {
+        views.setComment(session, name, comment);
+    }
+
+    @Override
+    public void setViewColumnComment(ConnectorSession session, SchemaTableName name, String column, Optional<String> comment)
+    {
+        views.setColumnComment(session, name, column, comment);
     }
 
     // Writing rows

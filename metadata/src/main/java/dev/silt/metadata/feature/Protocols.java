@@ -4,12 +4,14 @@ import com.google.common.collect.ImmutableSet;
 import dev.silt.metadata.action.Protocol;
 
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 /**
- * Chooses the lowest protocol that supports a set of features.
+ * Chooses the lowest protocol that supports a set of features. A protocol is never lowered.
  */
 public final class Protocols
 {
@@ -18,27 +20,52 @@ public final class Protocols
     private Protocols() {}
 
     /**
-     * The same protocol if it supports them already. It is never lowered.
+     * The same protocol if it supports them already.
      */
     public static Protocol supporting(Protocol current, Set<TableFeature> features)
     {
-        List<TableFeature> missing = features.stream().filter(feature -> !feature.isSupportedBy(current)).toList();
+        Set<TableFeature> missing = EnumSet.noneOf(TableFeature.class);
+        features.forEach(feature -> missing.addAll(feature.withRequirements()));
+        missing.removeAll(supported(current));
         if (missing.isEmpty()) {
             return current;
         }
-        int readerVersion = Math.max(current.minReaderVersion(), missing.stream().mapToInt(TableFeature::readerVersion).max().orElseThrow());
-        int writerVersion = Math.max(current.minWriterVersion(), missing.stream().mapToInt(TableFeature::writerVersion).max().orElseThrow());
+        return raise(current, missing.stream().mapToInt(TableFeature::readerVersion).max().orElseThrow(), missing.stream().mapToInt(TableFeature::writerVersion).max().orElseThrow(), missing);
+    }
+
+    public static Protocol atLeast(Protocol current, int readerVersion, int writerVersion)
+    {
+        return switch (readerVersion) {
+            case 1 -> raise(current, 1, writerVersion, ImmutableSet.of());
+            // Version 2 means column mapping, which writers must know too
+            case 2 -> atLeast(current.minReaderVersion() < 2 ? supporting(current, ImmutableSet.of(TableFeature.COLUMN_MAPPING)) : current, 1, writerVersion);
+            default -> raise(current, readerVersion, Protocol.WRITER_FEATURES_VERSION, ImmutableSet.of());
+        };
+    }
+
+    /**
+     * The features that a protocol binds both readers and writers to, as far as they concern each.
+     */
+    public static Set<TableFeature> supported(Protocol protocol)
+    {
+        return Arrays.stream(TableFeature.values())
+                .filter(feature -> feature.isSupportedBy(protocol) && feature.readerVersion() <= protocol.minReaderVersion())
+                .collect(toImmutableSet());
+    }
+
+    private static Protocol raise(Protocol current, int minReaderVersion, int minWriterVersion, Set<TableFeature> added)
+    {
+        int readerVersion = Math.max(current.minReaderVersion(), minReaderVersion);
+        int writerVersion = Math.max(current.minWriterVersion(), minWriterVersion);
         if (writerVersion < Protocol.WRITER_FEATURES_VERSION) {
             return new Protocol(readerVersion, writerVersion);
         }
-
         Set<String> writerFeatures = new LinkedHashSet<>(current.writerFeatures());
         if (current.minWriterVersion() < Protocol.WRITER_FEATURES_VERSION) {
             // History may have used any feature that the old version implied
-            Arrays.stream(TableFeature.values()).filter(feature -> feature.isSupportedBy(current)).forEach(feature -> writerFeatures.add(feature.featureName()));
+            supported(current).forEach(feature -> writerFeatures.add(feature.featureName()));
         }
-        missing.forEach(feature -> writerFeatures.add(feature.featureName()));
-
+        added.forEach(feature -> writerFeatures.add(feature.featureName()));
         Set<String> readerFeatures = new LinkedHashSet<>(current.readerFeatures());
         if (readerVersion == Protocol.READER_FEATURES_VERSION) {
             writerFeatures.stream()

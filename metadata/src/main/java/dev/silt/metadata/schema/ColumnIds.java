@@ -1,14 +1,16 @@
 package dev.silt.metadata.schema;
 
-import com.fasterxml.jackson.databind.node.IntNode;
-import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.primitives.Ints;
+import dev.silt.metadata.action.Metadata;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 import static java.util.UUID.randomUUID;
 
 /**
- * Gives new fields the id and the physical name that column mapping needs.
+ * Gives fields the id and the physical name that column mapping needs. An id is never used twice.
  */
 public final class ColumnIds
 {
@@ -21,24 +23,49 @@ public final class ColumnIds
         this.maxId = maxId;
     }
 
+    /**
+     * Continues after every id that a table has used.
+     */
+    public static ColumnIds after(Metadata metadata, TableSchema schema)
+    {
+        int recorded = Optional.ofNullable(metadata.configuration().get(MAX_ID_PROPERTY)).map(text -> Ints.tryParse(text.strip())).orElse(0);
+        return new ColumnIds(Math.max(recorded, maxId(schema.fields())));
+    }
+
     public int maxId()
     {
         return maxId;
     }
 
     /**
-     * Maps a column or a struct's field, and all fields below it.
+     * Maps a new column or a struct's new field, and all fields below it.
      */
     public Field assign(Field field)
     {
-        maxId++;
-        return assignBelow(field
-                .withMetadata(ColumnMapping.ID_KEY, Optional.of(IntNode.valueOf(maxId)))
-                .withMetadata(ColumnMapping.PHYSICAL_NAME_KEY, Optional.of(TextNode.valueOf("col-" + randomUUID()))));
+        return map(field, _ -> "col-" + randomUUID());
     }
 
-    private Field assignBelow(Field field)
+    /**
+     * Maps a field that files already hold under its own name.
+     */
+    public Field adopt(Field field)
     {
-        return field.withChildren(field.children().stream().map(child -> field.is(Field.STRUCT) ? assign(child) : assignBelow(child)).toList());
+        return map(field, Field::name);
+    }
+
+    private Field map(Field field, Function<Field, String> physicalName)
+    {
+        maxId = Math.incrementExact(maxId);
+        return mapBelow(field.mapped(maxId, physicalName.apply(field)), physicalName);
+    }
+
+    private Field mapBelow(Field field, Function<Field, String> physicalName)
+    {
+        return field.withChildren(field.children().stream().map(child -> field.is(Field.STRUCT) ? map(child, physicalName) : mapBelow(child, physicalName)).toList());
+    }
+
+    private static int maxId(List<Field> fields)
+    {
+        return fields.stream().mapToInt(field -> Math.max(field.id().orElse(0), maxId(field.children()))).max().orElse(0);
     }
 }

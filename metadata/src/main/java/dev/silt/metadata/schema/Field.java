@@ -1,6 +1,7 @@
 package dev.silt.metadata.schema;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
@@ -107,6 +108,18 @@ public record Field(String name, String physicalName, OptionalInt id, String kin
     public Field withChildren(List<Field> newChildren)
     {
         return new Field(name, physicalName, id, kind, nullable, newChildren, metadata);
+    }
+
+    public Field withType(String newKind, List<Field> newChildren)
+    {
+        return new Field(name, physicalName, id, newKind, nullable, newChildren, metadata);
+    }
+
+    Field mapped(int newId, String newPhysicalName)
+    {
+        return new Field(name, newPhysicalName, OptionalInt.of(newId), kind, nullable, children, metadata)
+                .withMetadata(ColumnMapping.ID_KEY, Optional.of(IntNode.valueOf(newId)))
+                .withMetadata(ColumnMapping.PHYSICAL_NAME_KEY, Optional.of(TextNode.valueOf(newPhysicalName)));
     }
 
     public Field withNullable(boolean newNullable)

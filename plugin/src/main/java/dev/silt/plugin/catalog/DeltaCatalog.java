@@ -2,9 +2,12 @@ package dev.silt.plugin.catalog;
 
 import dev.silt.metadata.storage.TableRoot;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -25,7 +28,10 @@ public interface DeltaCatalog
 
     void dropSchema(ConnectorSession session, String schema);
 
-    List<SchemaTableName> listTables(ConnectorSession session, String schema);
+    /**
+     * Tables and views.
+     */
+    Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema);
 
     /**
      * An {@link CatalogTable.Ownership#IMPLIED implied} table may turn out to have no log, and then does not exist.
@@ -56,4 +62,20 @@ public interface DeltaCatalog
      * Frees the name, and deletes the files of a table that is not external.
      */
     void dropTable(ConnectorSession session, CatalogTable table);
+
+    /**
+     * Moves no files.
+     */
+    void renameTable(ConnectorSession session, CatalogTable table, SchemaTableName target);
+
+    Optional<ConnectorViewDefinition> findView(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * Fails if the name is a table's or, unless it may be replaced, a view's.
+     */
+    void createView(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition view, boolean replace);
+
+    void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName target);
+
+    void dropView(ConnectorSession session, SchemaTableName name);
 }

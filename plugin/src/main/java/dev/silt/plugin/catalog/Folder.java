@@ -29,11 +29,6 @@ record Folder(TrinoFileSystem fileSystem, TableRoot root)
 {
     private static final JsonCodec<Entry> CODEC = JsonCodec.jsonCodec(Entry.class);
 
-    /**
-     * A JSON file of the catalog. For a table, no location means that the name is free although its folder holds a log.
-     */
-    public record Entry(Optional<String> location, boolean managed) {}
-
     Folder child(String name)
     {
         return new Folder(fileSystem, new TableRoot(root.url() + "/" + name + "/"));
@@ -118,7 +113,7 @@ record Folder(TrinoFileSystem fileSystem, TableRoot root)
             }
             catch (IOException e) {
                 // Stores report a lost race, and a lost reply, in other ways too
-                return read(file).orElseThrow(() -> e).equals(entry);
+                return CODEC.toJson(read(file).orElseThrow(() -> e)).equals(CODEC.toJson(entry));
             }
         });
     }

@@ -1,44 +1,44 @@
 package dev.silt.plugin.catalog;
 
+import com.google.common.base.Splitter;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import dev.silt.merge.file.FileNames;
-import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.plugin.config.SiltConfig;
 import io.trino.filesystem.TrinoFileSystemFactory;
+import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.SchemaNotFoundException;
+import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableNotFoundException;
+import io.trino.spi.connector.ViewNotFoundException;
 
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.trino.spi.StandardErrorCode.SCHEMA_ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
-import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static java.util.UUID.randomUUID;
 
 /**
  * The catalog that needs no service: the warehouse's folders are schemas, and theirs that hold a log are tables.
- * A table that lives elsewhere has an entry in its schema's {@code _silt/tables}, which outranks a folder of that name.
+ * A view, and a table that lives elsewhere, have an entry in their schema's {@code _silt/tables}.
  */
 public final class FolderCatalog
         implements DeltaCatalog
 {
     private static final String SCHEMA_FILE = "schema.json";
-    private static final String ENTRY_SUFFIX = ".json";
-    private static final Folder.Entry FREED = new Folder.Entry(Optional.empty(), false);
     private static final int MAX_REMEMBERED = 10_000;
 
     private final TrinoFileSystemFactory fileSystems;
@@ -67,7 +67,7 @@ public final class FolderCatalog
         FolderNames.checkFits(schema);
         // The file also keeps an empty schema alive on a store that has no folders
         Folder folder = folder(session, warehouse).child(FolderNames.toFolder(schema));
-        if (!folder.child(FolderNames.CATALOG_FOLDER).create(SCHEMA_FILE, new Folder.Entry(location.map(TableRoot::url), true))) {
+        if (!folder.child(FolderNames.CATALOG_FOLDER).create(SCHEMA_FILE, Entry.at(location.map(TableRoot::url), true))) {
             throw new TrinoException(SCHEMA_ALREADY_EXISTS, "Schema already exists: " + schema);
         }
     }
@@ -75,49 +75,49 @@ public final class FolderCatalog
     @Override
     public Optional<TableRoot> schemaLocation(ConnectorSession session, String schema)
     {
-        return schema(session, schema).child(FolderNames.CATALOG_FOLDER).read(SCHEMA_FILE).flatMap(Folder.Entry::location).map(TableRoot::new);
+        return schema(session, schema).child(FolderNames.CATALOG_FOLDER).read(SCHEMA_FILE).flatMap(Entry::location).map(TableRoot::new);
     }
 
     @Override
     public void dropSchema(ConnectorSession session, String schema)
     {
         Folder folder = schema(session, schema);
-        Pattern own = Pattern.compile(".*/" + FolderNames.CATALOG_FOLDER + "/(tables/)?[^/]*\\.json");
+        Pattern own = Pattern.compile(".*/" + FolderNames.CATALOG_FOLDER + "/(tables/)?[^/]*\\.(json|lock)");
         folder.findFile(file -> !own.matcher(file.path()).matches() && !FileNames.isDataFile(file.fileName())).ifPresent(file -> {
-            throw new TrinoException(SCHEMA_NOT_EMPTY, "Cannot drop schema %s: its folder holds files of no table of it, such as %s; move or delete them".formatted(schema, file));
+            throw new TrinoException(SCHEMA_NOT_EMPTY,
+                    "Cannot drop schema %s: its folder holds files of no table of it, such as %s; a table that was unregistered or renamed into another schema keeps its files there"
+                            .formatted(schema, file));
         });
         folder.deleteAll();
     }
 
     @Override
-    public List<SchemaTableName> listTables(ConnectorSession session, String schema)
+    public Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema)
     {
-        return findSchema(session, schema).map(folder -> {
-            Set<String> names = new TreeSet<>();
-            ReadAhead.map(folder.folderNames().iterator(), ReadAhead.REQUESTS, name -> Optional.of(name).filter(_ -> holdsLog(folder.child(name))))
-                    .drain(name -> name.map(FolderNames::toName).ifPresent(names::add));
-            Iterator<String> files = entries(folder).fileNames().stream().filter(file -> file.endsWith(ENTRY_SUFFIX)).iterator();
-            ReadAhead.map(files, ReadAhead.REQUESTS, file -> Map.entry(file, entries(folder).read(file))).drain(file -> {
-                String name = FolderNames.toName(file.getKey().substring(0, file.getKey().length() - ENTRY_SUFFIX.length()));
-                file.getValue().ifPresent(entry -> entry.location().ifPresentOrElse(_ -> names.add(name), () -> names.remove(name)));
+        Map<String, RelationType> names = new TreeMap<>();
+        findSchema(session, schema).ifPresent(folder -> {
+            ReadAhead.map(folder.folderNames().iterator(), ReadAhead.REQUESTS, name -> Optional.of(name).filter(_ -> NameSlot.holdsLog(folder.child(name))))
+                    .drain(name -> name.ifPresent(found -> names.put(FolderNames.toName(found), RelationType.TABLE)));
+            Folder entries = NameSlot.entries(folder);
+            Iterator<String> files = entries.fileNames().stream().filter(file -> file.endsWith(NameSlot.ENTRY_SUFFIX)).iterator();
+            ReadAhead.map(files, ReadAhead.REQUESTS, file -> Map.entry(file, entries.read(file))).drain(file -> {
+                String name = FolderNames.toName(file.getKey().substring(0, file.getKey().length() - NameSlot.ENTRY_SUFFIX.length()));
+                file.getValue().ifPresent(entry -> names.compute(name, (_, _) -> entry.relationType().orElse(null)));
             });
-            return names.stream().map(name -> new SchemaTableName(schema, name)).toList();
-        }).orElse(ImmutableList.of());
+        });
+        return names.entrySet().stream().collect(toImmutableMap(entry -> new SchemaTableName(schema, entry.getKey()), Map.Entry::getValue));
     }
 
     @Override
     public Optional<CatalogTable> findTable(ConnectorSession session, SchemaTableName name)
     {
-        if (!FolderNames.fits(name.getTableName())) {
-            return Optional.empty();
-        }
-        Optional<CatalogTable> known = Optional.ofNullable(remembered.getIfPresent(name)).flatMap(found -> lookUp(folder(session, found.schema()), name, found::folder));
+        Optional<CatalogTable> known = Optional.ofNullable(remembered.getIfPresent(name)).flatMap(found -> lookUp(new NameSlot(folder(session, found.schema()), name), found::folder));
         if (known.isPresent()) {
             return known;
         }
-        return findSchema(session, name.getSchemaName()).flatMap(schema -> {
-            Optional<CatalogTable> table = lookUp(schema, name, () -> tableFolder(schema, name));
-            table.ifPresent(found -> remembered.put(name, new Found(schema.root(), Optional.of(found.root()).filter(_ -> found.ownership() == CatalogTable.Ownership.IMPLIED))));
+        return findSlot(session, name).flatMap(slot -> {
+            Optional<CatalogTable> table = lookUp(slot, slot::tableFolder);
+            table.ifPresent(found -> remembered.put(name, new Found(slot.schema().root(), Optional.of(found.root()).filter(_ -> found.ownership() == CatalogTable.Ownership.IMPLIED))));
             return table;
         });
     }
@@ -131,36 +131,37 @@ public final class FolderCatalog
     @Override
     public CatalogTable planTable(ConnectorSession session, SchemaTableName name, Optional<TableRoot> location)
     {
-        FolderNames.checkFits(name.getTableName());
-        Folder schema = schema(session, name.getSchemaName());
+        NameSlot slot = slot(session, name);
+        if (slot.entry().flatMap(Entry::relationType).isPresent()) {
+            throw slot.taken();
+        }
         if (location.isPresent()) {
             return new CatalogTable(name, location.get(), CatalogTable.Ownership.EXTERNAL);
         }
         String folderName = FolderNames.toFolder(name.getTableName());
         Optional<TableRoot> elsewhere = schemaLocation(session, name.getSchemaName());
         // DROP TABLE deletes the folder, so it must hold nothing of anybody else's
-        Folder own = schema.child(folderName);
+        Folder own = slot.schema().child(folderName);
         if (elsewhere.isEmpty() && own.findFile(file -> !FileNames.isDataFile(file.fileName())).isEmpty()) {
             return new CatalogTable(name, own.root(), CatalogTable.Ownership.IMPLIED);
         }
-        Folder parent = elsewhere.map(root -> folder(session, root)).orElse(schema.child(FolderNames.CATALOG_FOLDER).child("data"));
+        Folder parent = elsewhere.map(root -> folder(session, root)).orElse(slot.schema().child(FolderNames.CATALOG_FOLDER).child("data"));
         return new CatalogTable(name, parent.child(folderName + "-" + randomUUID()).root(), CatalogTable.Ownership.MANAGED);
     }
 
     @Override
     public void register(ConnectorSession session, CatalogTable table)
     {
-        Folder schema = schema(session, table.name().getSchemaName());
-        Folder entries = entries(schema);
-        String file = entryFile(table.name());
-        Optional<Folder.Entry> current = entries.read(file);
-        if (current.equals(Optional.of(FREED))) {
-            entries.delete(file);
+        NameSlot slot = slot(session, table.name());
+        boolean managed = table.ownership() != CatalogTable.Ownership.EXTERNAL;
+        boolean inOwnFolder = slot.tableFolder().equals(Optional.of(table.root()));
+        Entry entry = Entry.at(Optional.of(stored(table.root(), managed)), managed);
+        if (inOwnFolder && !managed && slot.entry().isEmpty()) {
+            // The log alone would make it a managed table
+            slot.overwrite(entry);
         }
-        boolean taken = current.isPresent() ? current.get().location().isPresent() : tableFolder(schema, table.name()).filter(root -> !root.equals(table.root())).isPresent();
-        if (taken || (table.ownership() != CatalogTable.Ownership.IMPLIED
-                && !entries.create(file, new Folder.Entry(Optional.of(table.root().url()), table.ownership() == CatalogTable.Ownership.MANAGED)))) {
-            throw new TrinoException(TABLE_ALREADY_EXISTS, "Table already exists: " + table.name());
+        else {
+            slot.claim(Optional.of(entry).filter(_ -> !inOwnFolder || !managed));
         }
         forget(table.name());
     }
@@ -168,61 +169,112 @@ public final class FolderCatalog
     @Override
     public void unregister(ConnectorSession session, CatalogTable table)
     {
-        Folder schema = schema(session, table.name().getSchemaName());
-        if (tableFolder(schema, table.name()).isPresent()) {
-            entries(schema).overwrite(entryFile(table.name()), FREED);
-        }
-        else {
-            entries(schema).delete(entryFile(table.name()));
-        }
+        slot(session, table.name()).free();
         forget(table.name());
+    }
+
+    @Override
+    public void renameTable(ConnectorSession session, CatalogTable table, SchemaTableName target)
+    {
+        // Two renames at once would give the files two owners
+        whileUnchanged(session, table, () -> {
+            register(session, new CatalogTable(target, table.root(), table.ownership()));
+            unregister(session, table);
+        });
     }
 
     @Override
     public void dropTable(ConnectorSession session, CatalogTable table)
     {
         // The name goes first, so that nobody reads a table that is half deleted
-        unregister(session, table);
-        if (table.ownership() != CatalogTable.Ownership.EXTERNAL) {
-            folder(session, table.root()).deleteAll();
+        whileUnchanged(session, table, () -> unregister(session, table));
+        if (table.ownership() == CatalogTable.Ownership.EXTERNAL) {
+            return;
         }
-        if (table.ownership() == CatalogTable.Ownership.IMPLIED) {
-            entries(schema(session, table.name().getSchemaName())).delete(entryFile(table.name()));
+        folder(session, table.root()).deleteAll();
+        // The entry that hid the folder has nothing left to hide
+        List<String> path = Splitter.on('/').splitToList(stored(table.root(), true));
+        if (path.size() == 2) {
+            NameSlot slot = new NameSlot(folder(session, warehouse).child(path.getFirst()), new SchemaTableName(FolderNames.toName(path.getFirst()), FolderNames.toName(path.getLast())));
+            if (slot.entry().equals(Optional.of(Entry.FREED))) {
+                slot.claim(Optional.empty());
+            }
         }
     }
 
-    private static Optional<CatalogTable> lookUp(Folder schema, SchemaTableName name, Supplier<Optional<TableRoot>> folder)
+    @Override
+    public Optional<ConnectorViewDefinition> findView(ConnectorSession session, SchemaTableName name)
     {
-        Optional<Folder.Entry> entry = entries(schema).read(entryFile(name));
+        return findSlot(session, name).flatMap(NameSlot::entry).flatMap(Entry::view);
+    }
+
+    @Override
+    public void createView(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition view, boolean replace)
+    {
+        NameSlot slot = slot(session, name);
+        if (replace && slot.entry().flatMap(Entry::view).isPresent()) {
+            slot.overwrite(Entry.of(view));
+        }
+        else {
+            slot.claim(Optional.of(Entry.of(view)));
+        }
+    }
+
+    @Override
+    public void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName target)
+    {
+        createView(session, target, findView(session, name).orElseThrow(() -> new ViewNotFoundException(name)), false);
+        dropView(session, name);
+    }
+
+    @Override
+    public void dropView(ConnectorSession session, SchemaTableName name)
+    {
+        findSlot(session, name).filter(slot -> slot.entry().flatMap(Entry::view).isPresent()).orElseThrow(() -> new ViewNotFoundException(name)).free();
+    }
+
+    private void whileUnchanged(ConnectorSession session, CatalogTable table, Runnable change)
+    {
+        NameSlot slot = slot(session, table.name());
+        slot.locked(() -> {
+            if (lookUp(slot, slot::tableFolder).filter(table::equals).isEmpty()) {
+                throw new TableNotFoundException(table.name());
+            }
+            change.run();
+        });
+    }
+
+    // A copy of the warehouse must not own the original's files
+    private String stored(TableRoot root, boolean managed)
+    {
+        return managed && warehouse.contains(root) ? root.url().substring(warehouse.url().length() + 1) : root.url();
+    }
+
+    private Optional<CatalogTable> lookUp(NameSlot slot, Supplier<Optional<TableRoot>> folder)
+    {
+        Optional<Entry> entry = slot.entry();
         if (entry.isEmpty()) {
-            return folder.get().map(root -> new CatalogTable(name, root, CatalogTable.Ownership.IMPLIED));
+            return folder.get().map(root -> new CatalogTable(slot.name(), root, CatalogTable.Ownership.IMPLIED));
         }
-        return entry.get().location().map(url -> new CatalogTable(name, new TableRoot(url), entry.get().managed() ? CatalogTable.Ownership.MANAGED : CatalogTable.Ownership.EXTERNAL));
+        return entry.get().location()
+                .map(location -> new TableRoot(location.contains("://") ? location : warehouse.url() + "/" + location + "/"))
+                .map(root -> new CatalogTable(slot.name(), root, entry.get().managed() ? CatalogTable.Ownership.MANAGED : CatalogTable.Ownership.EXTERNAL));
     }
 
-    private static Optional<TableRoot> tableFolder(Folder schema, SchemaTableName name)
+    private NameSlot slot(ConnectorSession session, SchemaTableName name)
     {
-        return schema.find(name.getTableName(), FolderCatalog::holdsLog).map(Folder::root);
+        FolderNames.checkFits(name.getTableName());
+        return new NameSlot(schema(session, name.getSchemaName()), name);
     }
 
-    private static boolean holdsLog(Folder folder)
+    private Optional<NameSlot> findSlot(ConnectorSession session, SchemaTableName name)
     {
-        return folder.child(LogFile.FOLDER).exists();
-    }
-
-    private static Folder entries(Folder schema)
-    {
-        return schema.child(FolderNames.CATALOG_FOLDER).child("tables");
-    }
-
-    private static String entryFile(SchemaTableName name)
-    {
-        return FolderNames.toFolder(name.getTableName()) + ENTRY_SUFFIX;
+        return FolderNames.fits(name.getTableName()) ? findSchema(session, name.getSchemaName()).map(schema -> new NameSlot(schema, name)) : Optional.empty();
     }
 
     private Folder schema(ConnectorSession session, String schema)
     {
-        return findSchema(session, schema).orElseThrow(() -> new SchemaNotFoundException(schema));
+        return findSchema(session, schema).orElseThrow(() -> new TrinoException(StandardErrorCode.SCHEMA_NOT_FOUND, "Schema %s not found".formatted(schema)));
     }
 
     private Optional<Folder> findSchema(ConnectorSession session, String schema)

@@ -1,36 +1,110 @@
 package dev.silt.plugin.ddl;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import dev.silt.merge.sink.WriteResult;
+import dev.silt.metadata.commit.Operation;
+import dev.silt.metadata.commit.Transactions;
+import dev.silt.metadata.evolution.TableDraft;
+import dev.silt.metadata.storage.TableRoot;
+import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.catalog.CatalogTable;
 import dev.silt.plugin.table.Operations;
+import dev.silt.plugin.table.SiltTableHandle;
 import dev.silt.plugin.table.TableStores;
+import dev.silt.plugin.table.TransactionTables;
 import dev.silt.plugin.table.WriteHandle;
+import dev.silt.split.ReadLog;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
 
 import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+import static java.util.Locale.ENGLISH;
 
 /**
- * The coordinator's part of CREATE TABLE and CREATE TABLE AS.
+ * The coordinator's part of CREATE [OR REPLACE] TABLE [AS], for one transaction.
  */
-public record TableCreation(TableStores stores, TableLifecycle lifecycle)
+public final class TableCreation
 {
-    public WriteHandle begin(ConnectorSession session, ConnectorTableMetadata metadata, boolean replace)
+    private final TransactionTables tables;
+    private final TableStores stores;
+    private final TableLifecycle lifecycle;
+    private final TableProperties properties;
+    private final Transactions transactions;
+    private final Map<TableRoot, TableDraft> begun = new ConcurrentHashMap<>();
+
+    public TableCreation(TransactionTables tables, TableStores stores, TableLifecycle lifecycle, TableProperties properties, Transactions transactions)
     {
-        if (replace) {
-            throw new TrinoException(NOT_SUPPORTED, "This connector does not support replacing tables");
-        }
-        CatalogTable table = lifecycle.plan(session, metadata);
-        return WriteHandle.of(table, NewTables.define(stores.open(session, table), metadata), Optional.empty());
+        this.tables = tables;
+        this.stores = stores;
+        this.lifecycle = lifecycle;
+        this.properties = properties;
+        this.transactions = transactions;
     }
 
-    public void finish(ConnectorSession session, WriteHandle handle, String operation, Collection<Slice> fragments)
+    public static List<String> partitionColumns(ConnectorTableMetadata table)
     {
-        lifecycle.create(session, handle.table(), handle.definition(stores.open(session, handle.table())), Operations.of(session, operation), new WriteResult(fragments));
+        List<String> names = TableProperties.list(table.getProperties().get(TableProperties.PARTITIONED_BY)).stream().map(name -> name.toLowerCase(ENGLISH)).toList();
+        List<String> columns = Lists.transform(table.getColumns(), ColumnMetadata::getName);
+        for (String name : names) {
+            if (!columns.contains(name) || Collections.frequency(names, name) > 1) {
+                throw new TrinoException(INVALID_TABLE_PROPERTY, "%s of table %s must name each column at most once, and only its columns: %s"
+                        .formatted(TableProperties.PARTITIONED_BY, table.getTable(), name));
+            }
+        }
+        if (names.size() == columns.size()) {
+            throw new TrinoException(INVALID_TABLE_PROPERTY, "Table %s cannot be partitioned by all of its columns".formatted(table.getTable()));
+        }
+        return names;
+    }
+
+    public WriteHandle begin(ConnectorSession session, ConnectorTableMetadata metadata, boolean replace)
+    {
+        Optional<SiltTableHandle> replaced = replace ? tables.find(session, metadata.getTable()).map(SiltTableHandle::from) : Optional.empty();
+        CatalogTable table = replaced.map(SiltTableHandle::table).orElseGet(() -> lifecycle.plan(session, metadata));
+        TableStore store = stores.open(session, table);
+        if (TableProperties.location(metadata.getProperties(), INVALID_TABLE_PROPERTY).filter(root -> !root.equals(table.root())).isPresent()) {
+            throw store.error(INVALID_TABLE_PROPERTY, "it is at %s, and replacing it cannot change its location".formatted(table.root()));
+        }
+        TableDraft draft = TableDraft.creating(
+                store,
+                replaced.map(handle -> tables.open(session, handle).snapshot()),
+                metadata.getColumns().stream().map(column -> ColumnProperties.toField(store, column)).toList(),
+                partitionColumns(metadata));
+        draft.setDescription(metadata.getComment());
+        properties.apply(draft, Maps.transformValues(metadata.getProperties(), Optional::of));
+        begun.put(table.root(), draft);
+        return WriteHandle.of(table, draft.define(), replaced);
+    }
+
+    /**
+     * Commits the table that was begun.
+     *
+     * @param asSelect the fragments of CREATE TABLE AS
+     */
+    public void finish(ConnectorSession session, WriteHandle handle, Optional<Collection<Slice>> asSelect)
+    {
+        TableDraft draft = begun.remove(handle.table().root());
+        boolean replaces = handle.source().isPresent();
+        Operation operation = Operations.of(session, (replaces ? "CREATE OR REPLACE TABLE" : "CREATE TABLE") + (asSelect.isPresent() ? " AS SELECT" : ""))
+                .withParameter("partitionBy", TableAlterations.json(handle.metadata().partitionColumns()))
+                .withParameter("properties", TableAlterations.json(handle.metadata().configuration()));
+        WriteResult rows = new WriteResult(asSelect.orElse(ImmutableList.of()));
+        rows.commit(draft.store(), () -> transactions.commit(draft.store(), draft.toTransaction(operation, rows.actions(new ReadLog()))));
+        if (!replaces) {
+            lifecycle.publish(session, handle.table());
+        }
+        tables.forget(handle.table());
     }
 }

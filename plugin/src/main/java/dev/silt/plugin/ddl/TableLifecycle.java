@@ -1,14 +1,7 @@
 package dev.silt.plugin.ddl;
 
-import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
-import dev.silt.merge.sink.WriteResult;
-import dev.silt.metadata.action.Action;
 import dev.silt.metadata.commit.CheckpointScheduler;
-import dev.silt.metadata.commit.Operation;
-import dev.silt.metadata.commit.Transaction;
-import dev.silt.metadata.commit.Transactions;
-import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.log.LogListing;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.metadata.storage.TableRoot;
@@ -16,14 +9,13 @@ import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.catalog.CatalogTable;
 import dev.silt.plugin.catalog.DeltaCatalog;
 import dev.silt.plugin.table.TableStores;
-import dev.silt.split.ReadLog;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -40,16 +32,14 @@ public final class TableLifecycle
     private final DeltaCatalog catalog;
     private final TableStores stores;
     private final SnapshotCache snapshots;
-    private final Transactions transactions;
     private final CheckpointScheduler checkpoints;
 
     @Inject
-    public TableLifecycle(DeltaCatalog catalog, TableStores stores, SnapshotCache snapshots, Transactions transactions, CheckpointScheduler checkpoints)
+    public TableLifecycle(DeltaCatalog catalog, TableStores stores, SnapshotCache snapshots, CheckpointScheduler checkpoints)
     {
         this.catalog = catalog;
         this.stores = stores;
         this.snapshots = snapshots;
-        this.transactions = transactions;
         this.checkpoints = checkpoints;
     }
 
@@ -66,18 +56,18 @@ public final class TableLifecycle
         return table;
     }
 
-    public void create(ConnectorSession session, CatalogTable table, TableDefinition definition, Operation operation, WriteResult rows)
+    /**
+     * Gives a table its name once its log exists.
+     */
+    public void publish(ConnectorSession session, CatalogTable table)
     {
-        TableStore store = stores.open(session, table);
-        List<Action> actions = ImmutableList.<Action>builder().add(definition.protocol(), definition.metadata()).addAll(rows.actions(new ReadLog())).build();
-        rows.commit(store, () -> transactions.commit(store, new Transaction(Optional.empty(), operation, ImmutableList.of(), actions)));
         catalog.register(session, table);
     }
 
     public void register(ConnectorSession session, SchemaTableName name, TableRoot root)
     {
         CatalogTable table = catalog.planTable(session, name, Optional.of(root));
-        if (catalog.listTables(session, name.getSchemaName()).contains(name)) {
+        if (catalog.listRelations(session, name.getSchemaName()).containsKey(name)) {
             throw new TrinoException(TABLE_ALREADY_EXISTS, "Table already exists: " + name);
         }
         // Refuses a location that holds no readable table
@@ -101,12 +91,17 @@ public final class TableLifecycle
 
     public void dropSchema(ConnectorSession session, String schema, boolean cascade)
     {
-        for (SchemaTableName name : catalog.listTables(session, schema)) {
+        catalog.listRelations(session, schema).forEach((name, type) -> {
             if (!cascade) {
                 throw new TrinoException(SCHEMA_NOT_EMPTY, "Cannot drop non-empty schema '%s'".formatted(schema));
             }
-            catalog.findTable(session, name).ifPresent(table -> drop(session, table));
-        }
+            if (type == RelationType.VIEW) {
+                catalog.dropView(session, name);
+            }
+            else {
+                catalog.findTable(session, name).ifPresent(table -> drop(session, table));
+            }
+        });
         catalog.dropSchema(session, schema);
     }
 }

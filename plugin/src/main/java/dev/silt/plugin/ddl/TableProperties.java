@@ -2,27 +2,32 @@ package dev.silt.plugin.ddl;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.primitives.Longs;
 import com.google.inject.Inject;
+import dev.silt.metadata.evolution.ClusteringColumns;
+import dev.silt.metadata.evolution.ColumnList;
+import dev.silt.metadata.evolution.FieldPath;
+import dev.silt.metadata.evolution.PropertyChanges;
+import dev.silt.metadata.evolution.PropertyRules;
+import dev.silt.metadata.evolution.TableDraft;
 import dev.silt.metadata.feature.TableConfiguration;
-import dev.silt.metadata.feature.TableDefinition;
-import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.schema.ColumnMapping;
+import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.storage.TableRoot;
-import dev.silt.plugin.catalog.CatalogTable;
 import dev.silt.plugin.config.SiltConfig;
 import dev.silt.plugin.table.TableStores;
 import io.trino.spi.ErrorCodeSupplier;
-import io.trino.spi.TrinoException;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.type.ArrayType;
+import jakarta.annotation.Nullable;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.session.PropertyMetadata.booleanProperty;
 import static io.trino.spi.session.PropertyMetadata.enumProperty;
 import static io.trino.spi.session.PropertyMetadata.longProperty;
@@ -31,39 +36,61 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
 
 /**
- * The properties of CREATE TABLE, and the Delta configuration that they stand for.
+ * The properties of CREATE TABLE and SET PROPERTIES, and the changes to a Delta table that they stand for.
  */
 public final class TableProperties
 {
     public static final String LOCATION = "location";
+
     static final String PARTITIONED_BY = "partitioned_by";
+    static final String CLUSTERED_BY = "clustered_by";
     static final String CHECKPOINT_INTERVAL = "checkpoint_interval";
     static final String CHANGE_DATA_FEED = "change_data_feed_enabled";
     static final String COLUMN_MAPPING = "column_mapping_mode";
     static final String DELETION_VECTORS = "deletion_vectors_enabled";
+    static final String BLOOM_FILTER_COLUMNS = "parquet_bloom_filter_columns";
+    static final String CHECK_CONSTRAINTS = "check_constraints";
+    static final String EXTRA_PROPERTIES = "extra_properties";
+    // Trino cannot print a map in SHOW CREATE TABLE
+    static final String EXTRA_PROPERTIES_LIST = "extra_properties_list";
 
-    private final List<PropertyMetadata<?>> properties;
+    /**
+     * The properties that are another name for one Delta property.
+     */
+    static final Map<String, String> DELTA_KEYS = ImmutableMap.of(
+            CHECKPOINT_INTERVAL, TableConfiguration.CHECKPOINT_INTERVAL,
+            CHANGE_DATA_FEED, TableConfiguration.CHANGE_DATA_FEED,
+            COLUMN_MAPPING, TableConfiguration.COLUMN_MAPPING_MODE,
+            DELETION_VECTORS, TableConfiguration.DELETION_VECTORS);
+
+    private final boolean deletionVectorsByDefault;
 
     @Inject
     public TableProperties(SiltConfig config)
     {
-        properties = ImmutableList.of(
-                stringProperty(LOCATION, "URL of the table's folder; dropping the table then keeps its files", null, false),
-                new PropertyMetadata<>(PARTITIONED_BY, "Partition columns", new ArrayType(VARCHAR), List.class, ImmutableList.of(), false, List.class::cast, value -> value),
-                longProperty(CHECKPOINT_INTERVAL, "Commits between checkpoints", null, TableProperties::checkInterval, false),
-                booleanProperty(CHANGE_DATA_FEED, "Record the rows that each commit changes", null, false),
-                enumProperty(COLUMN_MAPPING, "Give columns physical names, so that they can be renamed and dropped", ColumnMapping.class, ColumnMapping.NONE, false),
-                booleanProperty(DELETION_VECTORS, "Mark deleted rows in place of rewriting their files", config.isDeletionVectorsEnabled(), false));
+        deletionVectorsByDefault = config.isDeletionVectorsEnabled();
     }
 
     public List<PropertyMetadata<?>> all()
     {
-        return properties;
+        return ImmutableList.of(
+                stringProperty(LOCATION, "URL of the table's folder; dropping the table then keeps its files", null, false),
+                listProperty(PARTITIONED_BY, "Partition columns"),
+                listProperty(CLUSTERED_BY, "Clustering columns"),
+                longProperty(CHECKPOINT_INTERVAL, "Commits between checkpoints", null, false),
+                booleanProperty(CHANGE_DATA_FEED, "Record the rows that each commit changes", null, false),
+                enumProperty(COLUMN_MAPPING, "Give columns physical names, so that they can be renamed and dropped", ColumnMapping.class, null, false),
+                booleanProperty(DELETION_VECTORS, "Mark deleted rows in place of rewriting their files; %s unless given".formatted(deletionVectorsByDefault), null, false),
+                listProperty(BLOOM_FILTER_COLUMNS, "Columns that get a Bloom filter in each new file"),
+                listProperty(CHECK_CONSTRAINTS, "All CHECK constraints, each as 'name: condition' in Spark SQL"),
+                new PropertyMetadata<>(EXTRA_PROPERTIES, "Delta and user properties; a null value removes one", DeltaTypes.mapType(VARCHAR, VARCHAR), Map.class, null, false,
+                        Map.class::cast, value -> value),
+                listProperty(EXTRA_PROPERTIES_LIST, "Delta and user properties, each as 'key=value'"));
     }
 
     public static List<PropertyMetadata<?>> columnProperties()
     {
-        return ImmutableList.of();
+        return ColumnProperties.ALL;
     }
 
     public static List<PropertyMetadata<?>> schemaProperties()
@@ -76,47 +103,80 @@ public final class TableProperties
         return Optional.ofNullable((String) properties.get(LOCATION)).map(text -> TableStores.parseLocation(text, code));
     }
 
-    static List<String> partitionColumns(Map<String, Object> properties)
+    static List<String> list(@Nullable Object value)
     {
-        return ((List<?>) properties.getOrDefault(PARTITIONED_BY, ImmutableList.of())).stream().map(name -> String.valueOf(name).toLowerCase(ENGLISH)).toList();
+        return value == null ? ImmutableList.of() : ((List<?>) value).stream().map(String.class::cast).toList();
     }
 
-    static Map<String, String> toConfiguration(Map<String, Object> properties)
+    /**
+     * Returns the Delta properties that were set.
+     *
+     * @param properties an absent value stands for DEFAULT
+     */
+    Map<String, String> apply(TableDraft draft, Map<String, Optional<Object>> properties)
     {
-        Map<String, String> configuration = new TreeMap<>();
-        Optional.ofNullable(properties.get(CHECKPOINT_INTERVAL)).ifPresent(value -> configuration.put(TableConfiguration.CHECKPOINT_INTERVAL, value.toString()));
-        Optional.ofNullable(properties.get(CHANGE_DATA_FEED)).ifPresent(value -> configuration.put(TableConfiguration.CHANGE_DATA_FEED, value.toString()));
-        if (properties.get(DELETION_VECTORS) instanceof Boolean enabled && enabled) {
-            configuration.put(TableConfiguration.DELETION_VECTORS, "true");
+        PropertyChanges changes = new PropertyChanges(draft);
+        properties.forEach((name, value) -> {
+            switch (name) {
+                case LOCATION, PARTITIONED_BY -> {
+                    if (draft.kept().isPresent()) {
+                        throw draft.store().error(NOT_SUPPORTED, "%s cannot be changed; copy the table with CREATE TABLE AS".formatted(name));
+                    }
+                }
+                case CLUSTERED_BY, BLOOM_FILTER_COLUMNS -> {
+                    // Below, once the columns have their physical names
+                }
+                case CHECK_CONSTRAINTS -> setConstraints(draft, changes, list(value.orElse(null)));
+                case EXTRA_PROPERTIES -> ((Map<?, ?>) required(draft, name, value)).forEach((key, text) -> changes.set((String) key, Optional.ofNullable((String) text)));
+                case EXTRA_PROPERTIES_LIST -> list(required(draft, name, value)).stream()
+                        .map(text -> NamedText.parse(draft.store(), text, '=', "key=value"))
+                        .forEach(entry -> changes.set(entry.name(), Optional.of(entry.text())));
+                default -> value.ifPresentOrElse(
+                        given -> changes.set(DELTA_KEYS.get(name), Optional.of(given.toString())),
+                        () -> changes.set(DELTA_KEYS.get(name), defaultValue(name)));
+            }
+        });
+        if (draft.kept().isEmpty()) {
+            changes.setUnlessGiven(TableConfiguration.DELETION_VECTORS, defaultValue(DELETION_VECTORS));
         }
-        if (properties.get(COLUMN_MAPPING) instanceof ColumnMapping mapping && mapping != ColumnMapping.NONE) {
-            configuration.put(TableConfiguration.COLUMN_MAPPING_MODE, mapping.name().toLowerCase(ENGLISH));
+        Map<String, String> given = changes.apply();
+        if (properties.containsKey(BLOOM_FILTER_COLUMNS)) {
+            ColumnList.BLOOM_FILTER.set(draft, list(properties.get(BLOOM_FILTER_COLUMNS).orElse(null)).stream().map(FieldPath::of).toList());
         }
-        return configuration;
+        if (properties.containsKey(CLUSTERED_BY) || draft.kept().isEmpty()) {
+            ClusteringColumns.set(draft, list(properties.getOrDefault(CLUSTERED_BY, Optional.empty()).orElse(null)).stream().map(draft::path).toList());
+        }
+        return given;
     }
 
-    static Map<String, Object> of(CatalogTable table, TableDefinition definition)
+    private Optional<String> defaultValue(String name)
     {
-        TableConfiguration configuration = definition.configuration();
-        ImmutableMap.Builder<String, Object> properties = ImmutableMap.builder();
-        if (table.ownership() == CatalogTable.Ownership.EXTERNAL) {
-            properties.put(LOCATION, table.root().url());
-        }
-        if (!definition.schema().partitionNames().isEmpty()) {
-            properties.put(PARTITIONED_BY, definition.schema().partitionNames().stream().map(name -> name.toLowerCase(ENGLISH)).toList());
-        }
-        configuration.get(TableConfiguration.CHECKPOINT_INTERVAL).map(Longs::tryParse).ifPresent(interval -> properties.put(CHECKPOINT_INTERVAL, interval));
-        configuration.get(TableConfiguration.CHANGE_DATA_FEED).ifPresent(value -> properties.put(CHANGE_DATA_FEED, Boolean.parseBoolean(value)));
-        if (definition.schema().mapping() != ColumnMapping.NONE) {
-            properties.put(COLUMN_MAPPING, definition.schema().mapping());
-        }
-        return properties.put(DELETION_VECTORS, definition.isActive(TableFeature.DELETION_VECTORS)).buildOrThrow();
+        return Optional.of("true").filter(_ -> name.equals(DELETION_VECTORS) && deletionVectorsByDefault);
     }
 
-    private static void checkInterval(long interval)
+    private static void setConstraints(TableDraft draft, PropertyChanges changes, List<String> constraints)
     {
-        if (interval < 1 || interval > Integer.MAX_VALUE) {
-            throw new TrinoException(INVALID_TABLE_PROPERTY, "%s must be from 1 to %s".formatted(CHECKPOINT_INTERVAL, Integer.MAX_VALUE));
+        for (String text : constraints) {
+            NamedText constraint = NamedText.parse(draft.store(), text, ':', "name: condition");
+            changes.set(TableConfiguration.CONSTRAINT_PREFIX + constraint.name(), Optional.of(constraint.text().strip()));
         }
+        draft.kept().stream()
+                .flatMap(snapshot -> snapshot.definition().metadata().configuration().keySet().stream())
+                .filter(key -> PropertyRules.hasPrefix(key, TableConfiguration.CONSTRAINT_PREFIX))
+                .forEach(key -> changes.setUnlessGiven(key.toLowerCase(ENGLISH), Optional.empty()));
+    }
+
+    private static Object required(TableDraft draft, String name, Optional<Object> value)
+    {
+        return value.orElseThrow(() -> draft.store().error(INVALID_TABLE_PROPERTY,
+                "%s has no default; to remove a property, set %s = MAP(ARRAY['key'], ARRAY[NULL])".formatted(name, EXTRA_PROPERTIES)));
+    }
+
+    private static PropertyMetadata<?> listProperty(String name, String description)
+    {
+        return new PropertyMetadata<>(name, description, new ArrayType(VARCHAR), List.class, null, false, value -> {
+            checkArgument(((List<?>) value).stream().allMatch(Objects::nonNull), "an element is null");
+            return (List<?>) value;
+        }, value -> value);
     }
 }
