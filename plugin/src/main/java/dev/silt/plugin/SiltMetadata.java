@@ -29,6 +29,7 @@ import dev.silt.plugin.table.WriteHandle;
 import dev.silt.plugin.write.DeleteRouting;
 import dev.silt.plugin.write.TableWrites;
 import io.airlift.slice.Slice;
+import io.trino.spi.NodeManager;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.AggregateFunction;
 import io.trino.spi.connector.AggregationApplicationResult;
@@ -104,7 +105,15 @@ final class SiltMetadata
     /**
      * The parts that all transactions share.
      */
-    record Factory(DeltaCatalog catalog, SessionProperties properties, TableProperties tableProperties, TableStores stores, TableLifecycle lifecycle, Transactions transactions, TypeManager types)
+    record Factory(
+            DeltaCatalog catalog,
+            SessionProperties properties,
+            TableProperties tableProperties,
+            TableStores stores,
+            TableLifecycle lifecycle,
+            Transactions transactions,
+            TypeManager types,
+            NodeManager nodes)
     {
         @Inject
         Factory {}
@@ -122,7 +131,7 @@ final class SiltMetadata
         this.properties = shared.properties();
         this.lifecycle = shared.lifecycle();
         this.listings = new TableListings(catalog, tables);
-        this.writes = new TableWrites(tables, shared.transactions());
+        this.writes = new TableWrites(tables, shared.transactions(), shared.nodes());
         this.creation = new TableCreation(tables, shared.stores(), lifecycle, shared.tableProperties(), shared.transactions());
         this.views = new Views(catalog, tables);
         this.shared = shared;
@@ -551,7 +560,7 @@ final class SiltMetadata
     @Override
     public void finishMerge(ConnectorSession session, ConnectorMergeTableHandle handle, List<ConnectorTableHandle> sources, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
     {
-        writes.finishMerge(session, ((WriteHandle.Merge) handle).write(), fragments);
+        writes.finishMerge(session, ((WriteHandle.Merge) handle).write(), sources, fragments);
     }
 
     @Override

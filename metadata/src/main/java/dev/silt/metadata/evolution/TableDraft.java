@@ -298,7 +298,7 @@ public final class TableDraft
     /**
      * The clustering domain as it will be.
      */
-    Optional<DomainMetadata> clustering()
+    public Optional<DomainMetadata> clustering()
     {
         return clustering.or(() -> kept.flatMap(snapshot -> ClusteringColumns.domain(store, snapshot)));
     }

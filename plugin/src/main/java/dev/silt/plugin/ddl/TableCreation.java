@@ -85,7 +85,7 @@ public final class TableCreation
         draft.setDescription(metadata.getComment());
         properties.apply(draft, Maps.transformValues(metadata.getProperties(), Optional::of));
         begun.put(table.root(), draft);
-        return WriteHandle.of(table, draft.define(), replaced);
+        return WriteHandle.of(table, draft.define(), replaced).withDomains(draft.clustering().stream().toList());
     }
 
     /**
