@@ -8,6 +8,7 @@ import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldPath;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.spi.StandardErrorCode;

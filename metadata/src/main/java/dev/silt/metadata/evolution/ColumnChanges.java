@@ -6,6 +6,7 @@ import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldPath;
 import dev.silt.metadata.storage.CloseableIterator;
 import io.trino.spi.StandardErrorCode;
 

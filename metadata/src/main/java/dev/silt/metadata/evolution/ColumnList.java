@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldPath;
 import io.trino.spi.StandardErrorCode;
 
 import java.util.List;

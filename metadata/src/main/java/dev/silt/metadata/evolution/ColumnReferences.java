@@ -3,6 +3,7 @@ package dev.silt.metadata.evolution;
 import com.google.common.collect.Maps;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldPath;
 import io.trino.spi.TrinoException;
 
 import java.util.LinkedHashMap;

@@ -21,6 +21,7 @@ import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.schema.ColumnIds;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldPath;
 import dev.silt.metadata.schema.SchemaJson;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.skipping.FileFilter;

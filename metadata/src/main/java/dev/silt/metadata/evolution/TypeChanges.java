@@ -8,6 +8,7 @@ import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldPath;
 import io.trino.spi.TrinoException;
 import io.trino.spi.type.Type;
 

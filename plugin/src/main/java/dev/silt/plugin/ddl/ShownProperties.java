@@ -8,12 +8,12 @@ import com.google.common.primitives.Longs;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.evolution.ClusteringColumns;
 import dev.silt.metadata.evolution.ColumnList;
-import dev.silt.metadata.evolution.FieldPath;
 import dev.silt.metadata.evolution.PropertyRules;
 import dev.silt.metadata.feature.Protocols;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.feature.TableFeature;
+import dev.silt.metadata.schema.FieldPath;
 import dev.silt.plugin.catalog.CatalogTable;
 import dev.silt.plugin.table.OpenTable;
 

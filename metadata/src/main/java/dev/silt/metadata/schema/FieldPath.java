@@ -1,9 +1,8 @@
-package dev.silt.metadata.evolution;
+package dev.silt.metadata.schema;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.silt.metadata.error.MalformedException;
-import dev.silt.metadata.schema.Field;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -85,7 +84,7 @@ public record FieldPath(List<String> names)
     /**
      * The fields that the names stand for, from the top down.
      */
-    Optional<List<Field>> fieldsIn(Field root)
+    public Optional<List<Field>> fieldsIn(Field root)
     {
         List<Field> fields = new ArrayList<>();
         Field current = root;
@@ -100,7 +99,7 @@ public record FieldPath(List<String> names)
         return Optional.of(fields);
     }
 
-    Field replaceIn(Field root, Field replacement)
+    public Field replaceIn(Field root, Field replacement)
     {
         if (names.isEmpty()) {
             return replacement;
