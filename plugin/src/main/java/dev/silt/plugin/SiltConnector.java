@@ -1,7 +1,10 @@
 package dev.silt.plugin;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.inject.Injector;
 import dev.silt.metadata.commit.CheckpointScheduler;
+import dev.silt.plugin.changes.ChangeProcessors;
+import dev.silt.plugin.changes.TableChangesFunction;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.ddl.TableDescriptions;
 import dev.silt.plugin.ddl.TableProperties;
@@ -16,6 +19,7 @@ import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSinkProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProvider;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
+import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorTableFunction;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorCapabilities;
 import io.trino.spi.connector.ConnectorMetadata;
@@ -25,11 +29,14 @@ import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;
 import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.function.FunctionProvider;
+import io.trino.spi.function.table.ConnectorTableFunction;
 import io.trino.spi.procedure.Procedure;
 import io.trino.spi.session.PropertyMetadata;
 import io.trino.spi.transaction.IsolationLevel;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 public final class SiltConnector
@@ -108,6 +115,18 @@ public final class SiltConnector
     public Set<Procedure> getProcedures()
     {
         return injector.getInstance(RegistrationProcedures.class).all();
+    }
+
+    @Override
+    public Set<ConnectorTableFunction> getTableFunctions()
+    {
+        return ImmutableSet.of(new ClassLoaderSafeConnectorTableFunction(injector.getInstance(TableChangesFunction.class), classLoader));
+    }
+
+    @Override
+    public Optional<FunctionProvider> getFunctionProvider()
+    {
+        return Optional.of(injector.getInstance(ChangeProcessors.class));
     }
 
     @Override

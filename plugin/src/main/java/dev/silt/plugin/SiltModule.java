@@ -11,6 +11,8 @@ import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.plugin.catalog.DeltaCatalog;
 import dev.silt.plugin.catalog.FolderCatalog;
+import dev.silt.plugin.changes.ChangeProcessors;
+import dev.silt.plugin.changes.TableChangesFunction;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.config.SiltConfig;
 import dev.silt.plugin.ddl.TableLifecycle;
@@ -27,11 +29,13 @@ import java.util.List;
 
 import static com.google.inject.Scopes.SINGLETON;
 import static io.airlift.configuration.ConfigBinder.configBinder;
+import static org.weakref.jmx.guice.ExportBinder.newExporter;
 
 final class SiltModule
         implements Module
 {
     private static final List<Class<?>> SINGLETONS = ImmutableList.of(
+            ChangeProcessors.class,
             OpenTransactions.class,
             RegistrationProcedures.class,
             SessionProperties.class,
@@ -39,6 +43,7 @@ final class SiltModule
             SiltPageSinkProvider.class,
             SiltPageSourceProvider.class,
             SiltSplitManager.class,
+            TableChangesFunction.class,
             TableLifecycle.class,
             TableProperties.class,
             TableStores.class);
@@ -50,6 +55,7 @@ final class SiltModule
         binder.bind(DeltaCatalog.class).to(FolderCatalog.class).in(SINGLETON);
         binder.bind(TransactionTables.class);
         SINGLETONS.forEach(type -> binder.bind(type).in(SINGLETON));
+        newExporter(binder).export(CheckpointScheduler.class).withGeneratedName();
     }
 
     @Provides

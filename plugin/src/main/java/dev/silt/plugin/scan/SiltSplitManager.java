@@ -1,11 +1,16 @@
 package dev.silt.plugin.scan;
 
 import com.google.inject.Inject;
+import dev.silt.metadata.changes.ChangeFeed;
+import dev.silt.metadata.history.History;
+import dev.silt.metadata.snapshot.SnapshotCache;
+import dev.silt.plugin.changes.ChangesHandle;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.OpenTransactions;
 import dev.silt.plugin.table.SiltTableHandle;
 import dev.silt.split.FileSplitSource;
+import dev.silt.split.changes.ChangeSplitSource;
 import io.airlift.units.Duration;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
@@ -14,6 +19,7 @@ import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -26,12 +32,14 @@ public final class SiltSplitManager
 
     private final OpenTransactions transactions;
     private final SessionProperties properties;
+    private final SnapshotCache snapshots;
 
     @Inject
-    public SiltSplitManager(OpenTransactions transactions, SessionProperties properties)
+    public SiltSplitManager(OpenTransactions transactions, SessionProperties properties, SnapshotCache snapshots)
     {
         this.transactions = transactions;
         this.properties = properties;
+        this.snapshots = snapshots;
     }
 
     @Override
@@ -42,5 +50,14 @@ public final class SiltSplitManager
         OpenTable table = transactions.get(transaction).open(session, handle);
         Duration wait = handle.writeTarget() ? WRITE_TARGET_WAIT : properties.dynamicFilterWait(session);
         return new FileSplitSource(table.store(), table.snapshot(), handle.scan(), table.readLog(), new FileSplitSource.Options(properties.maxSplitSize(session), wait, handle.writeTarget()));
+    }
+
+    @Override
+    public ConnectorSplitSource getSplits(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function)
+    {
+        ChangesHandle handle = (ChangesHandle) function;
+        OpenTable table = transactions.get(transaction).open(session, handle.latest());
+        History history = new History(table.store(), table.snapshot());
+        return new ChangeSplitSource(ChangeFeed.files(table.store(), snapshots, history, handle.range(), handle.schema()), properties.maxSplitSize(session));
     }
 }
