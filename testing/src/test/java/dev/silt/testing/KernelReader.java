@@ -1,5 +1,6 @@
 package dev.silt.testing;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
 import io.delta.kernel.Scan;
 import io.delta.kernel.Snapshot;
@@ -100,12 +101,14 @@ public final class KernelReader
         Row state = scan.getScanState(ENGINE);
         List<String> rows = new ArrayList<>();
         try (CloseableIterator<FilteredColumnarBatch> batches = scan.getScanFiles(ENGINE)) {
-            for (FilteredColumnarBatch batch : batches.toInMemoryList()) {
-                for (Row file : batch.getRows().toInMemoryList()) {
+            while (batches.hasNext()) {
+                for (Row file : ImmutableList.copyOf(batches.next().getRows())) {
                     CloseableIterator<ColumnarBatch> physical = ENGINE.getParquetHandler()
                             .readParquetFiles(Utils.singletonCloseableIterator(InternalScanFileUtils.getAddFileStatus(file)), ScanStateRow.getPhysicalDataReadSchema(state), Optional.empty())
                             .map(FileReadResult::getData);
-                    Scan.transformPhysicalData(ENGINE, state, file, physical).toInMemoryList().forEach(data -> addRows(data, rows));
+                    try (CloseableIterator<FilteredColumnarBatch> logical = Scan.transformPhysicalData(ENGINE, state, file, physical)) {
+                        logical.forEachRemaining(data -> addRows(data, rows));
+                    }
                 }
             }
         }

@@ -39,6 +39,11 @@ public final class BaseFiles
         return Optional.ofNullable(resident);
     }
 
+    boolean isTooLarge()
+    {
+        return tooLarge;
+    }
+
     CloseableIterator<FileGroup> read(TableStore store)
     {
         loading.lock();

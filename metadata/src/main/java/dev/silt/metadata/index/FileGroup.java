@@ -1,6 +1,7 @@
 package dev.silt.metadata.index;
 
 import dev.silt.metadata.action.AddFile;
+import dev.silt.metadata.action.DataFile;
 
 import java.util.BitSet;
 import java.util.List;
@@ -87,6 +88,12 @@ public final class FileGroup
     public FileGroup without(FileGroup other)
     {
         return other.isEmpty() ? this : filter(position -> !other.contains(position));
+    }
+
+    public List<DataFile> dataFiles()
+    {
+        ChunkView view = new ChunkView(chunk);
+        return positions.stream().mapToObj(view::dataFile).collect(toImmutableList());
     }
 
     public List<AddFile> addFiles()

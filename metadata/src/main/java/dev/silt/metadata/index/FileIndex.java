@@ -48,6 +48,15 @@ public final class FileIndex
     }
 
     /**
+     * Brings the files into memory unless they are known not to fit, and tells whether they are there.
+     */
+    public boolean load(TableStore store)
+    {
+        content().base().filter(base -> !base.isTooLarge()).ifPresent(base -> base.read(store).close());
+        return isResident();
+    }
+
+    /**
      * Whether the files can be listed with no request to storage.
      */
     public boolean isResident()

@@ -39,7 +39,14 @@ public final class CommitReader
             }
             List<Action> actions = new ArrayList<>();
             forEach(store, file, actions::add);
-            return () -> actions.forEach(action -> consumer.accept(file, action));
+            return () -> {
+                try {
+                    actions.forEach(action -> consumer.accept(file, action));
+                }
+                catch (MalformedException e) {
+                    throw store.readError(DELTA_LAKE_INVALID_TABLE, LogFile.location(store.root(), file.name()), e);
+                }
+            };
         };
         ReadAhead.map(files.iterator(), ReadAhead.REQUESTS, prefetch).drain(Runnable::run);
     }

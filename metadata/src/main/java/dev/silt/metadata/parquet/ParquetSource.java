@@ -13,35 +13,35 @@ import java.io.IOException;
 import static java.lang.Math.toIntExact;
 
 /**
- * The bytes of a Parquet file. A small file is fetched whole, with one request.
+ * The bytes of a Parquet file. The first request fetches its tail, which holds the footer and the page indexes, or all of a small file.
  */
 final class ParquetSource
         extends AbstractParquetDataSource
 {
+    private static final int TAIL_BYTES = 64 * 1024;
+
     private final TrinoInputFile file;
     private final ParquetReaderOptions options;
-    @Nullable
-    private final Slice content;
+    private final Slice tail;
     @Nullable
     private TrinoInput input;
 
     static ParquetSource open(TrinoInputFile file, ParquetReaderOptions options)
             throws IOException
     {
-        if (file.length() > options.getSmallFileThreshold().toBytes()) {
-            return new ParquetSource(file, file.length(), options, null);
-        }
+        long length = file.length();
+        int tailLength = toIntExact(length <= options.getSmallFileThreshold().toBytes() ? length : Math.min(length, TAIL_BYTES));
         try (TrinoInput input = file.newInput()) {
-            return new ParquetSource(file, file.length(), options, input.readFully(0, toIntExact(file.length())));
+            return new ParquetSource(file, length, options, input.readFully(length - tailLength, tailLength));
         }
     }
 
-    private ParquetSource(TrinoInputFile file, long length, ParquetReaderOptions options, @Nullable Slice content)
+    private ParquetSource(TrinoInputFile file, long length, ParquetReaderOptions options, Slice tail)
     {
         super(new ParquetDataSourceId(file.location().toString()), length, options);
         this.file = file;
         this.options = options;
-        this.content = content;
+        this.tail = tail;
     }
 
     /**
@@ -49,20 +49,21 @@ final class ParquetSource
      */
     ParquetSource duplicate()
     {
-        return new ParquetSource(file, getEstimatedSize(), options, content);
+        return new ParquetSource(file, getEstimatedSize(), options, tail);
     }
 
     long retainedBytes()
     {
-        return content == null ? 0 : content.length();
+        return tail.length();
     }
 
     @Override
     protected void readInternal(long position, byte[] buffer, int offset, int length)
             throws IOException
     {
-        if (content != null) {
-            content.getBytes(toIntExact(position), buffer, offset, length);
+        long tailStart = getEstimatedSize() - tail.length();
+        if (position >= tailStart) {
+            tail.getBytes(toIntExact(position - tailStart), buffer, offset, length);
             return;
         }
         if (input == null) {

@@ -1,8 +1,6 @@
 package dev.silt.metadata.skipping;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.exc.InputCoercionException;
+import com.google.common.collect.ImmutableMap;
 import dev.silt.metadata.schema.DecimalValues;
 import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.schema.Micros;
@@ -23,11 +21,12 @@ import io.trino.spi.type.Type;
 import io.trino.spi.type.VarcharType;
 import jakarta.annotation.Nullable;
 
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.OffsetDateTime;
+import java.util.Map;
+import java.util.Optional;
 
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.RealType.REAL;
@@ -47,35 +46,37 @@ final class BoundParser
     // No zone has had seconds in its offset since, and Spark left those out
     private static final int LAST_YEAR_OF_ODD_OFFSETS = 1972;
 
+    private static final Map<String, Boolean> BOOLEANS = ImmutableMap.of("true", true, "false", false);
+
     private final Type type;
+    private final Optional<Type.Range> typeRange;
     private final boolean wasFloat;
     private boolean exact;
 
     BoundParser(Field field)
     {
         type = field.type();
+        typeRange = type.getRange();
         wasFloat = field.metadata().getOrDefault("delta.typeChanges", "").contains("\"float\"");
     }
 
     /**
-     * Null if the current token is of no use.
+     * Null if the scanner's last scalar is of no use.
      */
     @Nullable
-    Object parse(JsonParser json, boolean upper)
-            throws IOException
+    Object parse(JsonScanner json, boolean upper)
     {
         exact = false;
-        JsonToken token = json.currentToken();
         try {
             return switch (type) {
-                case BigintType _, IntegerType _, SmallintType _, TinyintType _ -> token == JsonToken.VALUE_NUMBER_INT ? exactly(json.getLongValue()) : null;
-                case BooleanType _ -> token.isBoolean() ? exactly(json.getBooleanValue()) : null;
-                case RealType _, DoubleType _ -> token.isNumeric() ? floatingPoint(json, upper) : null;
-                case DecimalType decimal -> token.isScalarValue() ? decimal(decimal, DecimalValues.parse(json.getText()), upper) : null;
-                default -> token == JsonToken.VALUE_STRING ? text(json.getText(), upper) : null;
+                case BigintType _, IntegerType _, SmallintType _, TinyintType _ -> integer(json.wholeNumber());
+                case BooleanType _ -> json.isQuoted() ? null : BOOLEANS.get(json.text());
+                case RealType _, DoubleType _ -> json.isQuoted() ? null : floatingPoint(json.text(), upper);
+                case DecimalType decimal -> decimal(decimal, DecimalValues.parse(json.text()), upper);
+                default -> json.isQuoted() ? text(json.text(), upper) : null;
             };
         }
-        catch (IllegalArgumentException | ArithmeticException | DateTimeException | InputCoercionException _) {
+        catch (IllegalArgumentException | ArithmeticException | DateTimeException _) {
             exact = false;
             return null;
         }
@@ -96,19 +97,24 @@ final class BoundParser
     }
 
     @Nullable
-    private Object floatingPoint(JsonParser json, boolean upper)
-            throws IOException
+    private Object integer(@Nullable Long value)
     {
-        double value = json.getDoubleValue();
+        return value != null && value >= (long) typeRange.orElseThrow().getMin() && value <= (long) typeRange.orElseThrow().getMax() ? exactly(value) : null;
+    }
+
+    @Nullable
+    private Object floatingPoint(String text, boolean upper)
+    {
+        double value = Double.parseDouble(text);
         if (Double.isNaN(value)) {
             return null;
         }
         if (type.equals(REAL)) {
-            return (long) Float.floatToRawIntBits(Float.parseFloat(json.getText()));
+            return (long) Float.floatToRawIntBits(Float.parseFloat(text));
         }
         if (wasFloat) {
             // The shortest text of a float is not the double that it widens to
-            double widened = Float.parseFloat(json.getText());
+            double widened = Float.parseFloat(text);
             return upper ? Math.max(value, widened) : Math.min(value, widened);
         }
         return value;

@@ -2,8 +2,11 @@ package dev.silt.metadata.skipping;
 
 import dev.silt.metadata.index.ChunkView;
 import dev.silt.metadata.index.FileChunk;
+import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.PartitionValues;
+import dev.silt.metadata.storage.CloseableIterator;
+import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableStore;
 
 import java.util.ArrayList;
@@ -11,6 +14,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The row counts of a chunk and the bounds of some columns, parsed when a query first needs them.
@@ -18,6 +22,26 @@ import java.util.Map;
 public record ChunkStatistics(RowCounts counts, Map<Column, ColumnBounds> bounds)
 {
     public static ChunkStatistics of(TableStore store, FileChunk chunk, Collection<Column> columns)
+    {
+        return of(store, chunk, columns, true);
+    }
+
+    /**
+     * Pairs each group with its chunk's statistics, parsing ahead in parallel.
+     */
+    public static CloseableIterator<Map.Entry<FileGroup, ChunkStatistics>> attach(TableStore store, CloseableIterator<FileGroup> files, Set<Column> columns)
+    {
+        return files.pipe(groups -> ReadAhead.map(
+                groups,
+                ReadAhead.PROCESSORS,
+                group -> Map.entry(group, of(store, group.chunk(), columns)),
+                group -> isParsed(group.chunk(), columns) && group.chunk().derived().get(RowCounts.class, RowCounts.class) != null));
+    }
+
+    /**
+     * @param keep whether bounds that have to be parsed stay with the chunk
+     */
+    static ChunkStatistics of(TableStore store, FileChunk chunk, Collection<Column> columns, boolean keep)
     {
         Map<Column, ColumnBounds> bounds = new HashMap<>();
         List<Column> missing = new ArrayList<>();
@@ -35,6 +59,10 @@ public record ChunkStatistics(RowCounts counts, Map<Column, ColumnBounds> bounds
             ChunkStatistics parsed = new StatisticsParser(chunk, missing).parse();
             counts = parsed.counts();
             bounds.putAll(parsed.bounds());
+            chunk.derived().put(RowCounts.class, counts);
+            if (keep) {
+                parsed.bounds().forEach(chunk.derived()::put);
+            }
         }
         return new ChunkStatistics(counts, bounds);
     }

@@ -1,9 +1,7 @@
 package dev.silt.metadata.skipping;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.collect.Maps;
-import dev.silt.metadata.action.ActionJson;
+import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.index.AddField;
 import dev.silt.metadata.index.FileChunk;
 import dev.silt.metadata.schema.Column;
@@ -13,13 +11,15 @@ import io.airlift.slice.Slice;
 import io.trino.spi.block.Block;
 import jakarta.annotation.Nullable;
 
-import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Locale.ENGLISH;
 
 /**
@@ -27,12 +27,25 @@ import static java.util.Locale.ENGLISH;
  */
 final class StatisticsParser
 {
+    private static final byte[] RECORD_COUNT = StatisticsJson.RECORD_COUNT.getBytes(UTF_8);
+    private static final byte[] TIGHT_BOUNDS = StatisticsJson.TIGHT_BOUNDS.getBytes(UTF_8);
+    private static final byte[] MIN_VALUES = StatisticsJson.MIN_VALUES.getBytes(UTF_8);
+    private static final byte[] MAX_VALUES = StatisticsJson.MAX_VALUES.getBytes(UTF_8);
+    private static final byte[] NULL_COUNT = StatisticsJson.NULL_COUNT.getBytes(UTF_8);
+    private static final byte[] FALSE = "false".getBytes(UTF_8);
+
     private final FileChunk chunk;
+    private final JsonScanner json = new JsonScanner();
     private final Node root = new Node();
     private final Map<Column, Slot> slots = new HashMap<>();
 
     private long recordCount;
     private boolean wide;
+
+    private enum Section
+    {
+        LOW, HIGH, NULLS,
+    }
 
     StatisticsParser(FileChunk chunk, List<Column> columns)
     {
@@ -51,9 +64,6 @@ final class StatisticsParser
         }
     }
 
-    /**
-     * Leaves the row counts and each column's bounds with the chunk, and returns them too, since they may be dropped at once.
-     */
     ChunkStatistics parse()
     {
         long[] records = new long[chunk.size()];
@@ -72,10 +82,7 @@ final class StatisticsParser
                 slot.bounds.add(slot.low, slot.high, slot.exactBounds == 2, slot.isVoid ? recordCount : slot.nullCount, allNull);
             }
         }
-        RowCounts counts = chunk.derived().computeIfAbsent(RowCounts.class, RowCounts.class, () -> new RowCounts(chunk, records, wideFiles));
-        Map<Column, ColumnBounds> bounds = Maps.toMap(slots.keySet(), column -> slots.get(column).bounds.build());
-        bounds.forEach(chunk.derived()::put);
-        return new ChunkStatistics(counts, bounds);
+        return new ChunkStatistics(new RowCounts(chunk, records, wideFiles), Maps.toMap(slots.keySet(), column -> slots.get(column).bounds.build()));
     }
 
     private void reset(Slot[] columns)
@@ -92,68 +99,83 @@ final class StatisticsParser
 
     private boolean parseFile(Slice text)
     {
-        try (JsonParser json = ActionJson.MAPPER.getFactory().createParser(text.byteArray(), text.byteArrayOffset(), text.length())) {
-            if (json.nextToken() != JsonToken.START_OBJECT) {
-                return false;
-            }
-            for (String section = json.nextFieldName(); section != null; section = json.nextFieldName()) {
-                JsonToken token = json.nextToken();
-                switch (section) {
-                    case StatisticsJson.RECORD_COUNT -> recordCount = count(json);
-                    case StatisticsJson.TIGHT_BOUNDS -> wide = token == JsonToken.VALUE_FALSE;
-                    case StatisticsJson.MIN_VALUES, StatisticsJson.MAX_VALUES, StatisticsJson.NULL_COUNT -> parseValue(json, section, root);
-                    default -> {}
+        json.reset(text);
+        try {
+            boolean isObject = json.enterObject();
+            while (isObject && json.nextName()) {
+                if (json.is(MIN_VALUES)) {
+                    parseValue(Section.LOW, root);
                 }
-                json.skipChildren();
+                else if (json.is(MAX_VALUES)) {
+                    parseValue(Section.HIGH, root);
+                }
+                else if (json.is(NULL_COUNT)) {
+                    parseValue(Section.NULLS, root);
+                }
+                else if (json.is(RECORD_COUNT)) {
+                    recordCount = nextCount();
+                }
+                else if (json.is(TIGHT_BOUNDS)) {
+                    wide = json.nextValue() && json.is(FALSE);
+                }
+                else {
+                    json.nextValue();
+                }
             }
-            return true;
+            return isObject;
         }
-        catch (IOException _) {
+        catch (MalformedException _) {
             return false;
         }
     }
 
-    private static void parseValue(JsonParser json, String section, Node node)
-            throws IOException
+    private void parseValue(Section section, Node node)
     {
-        if (node.slot != null) {
-            node.slot.read(json, section);
-        }
-        else if (json.currentToken() == JsonToken.START_OBJECT && !node.children.isEmpty()) {
-            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-                json.nextToken();
-                Node child = node.child(name);
-                if (child != Node.UNWANTED) {
-                    parseValue(json, section, child);
-                }
-                json.skipChildren();
+        Slot slot = node.slot;
+        if (slot == null) {
+            if (node.children.isEmpty() || !json.enterObject()) {
+                json.nextValue();
+                return;
             }
+            for (int ordinal = 0; json.nextName(); ordinal++) {
+                parseValue(section, node.child(section, ordinal, json));
+            }
+        }
+        else if (section == Section.NULLS) {
+            slot.nullCount = nextCount();
+        }
+        else if (json.nextValue()) {
+            slot.readBound(json, section == Section.HIGH);
         }
     }
 
-    private static long count(JsonParser json)
-            throws IOException
+    private long nextCount()
     {
-        return json.currentToken() == JsonToken.VALUE_NUMBER_INT ? Math.max(json.getLongValue(), RowCounts.UNKNOWN) : RowCounts.UNKNOWN;
+        Long count = json.nextValue() ? json.wholeNumber() : null;
+        return count == null ? RowCounts.UNKNOWN : Math.max(count, RowCounts.UNKNOWN);
     }
+
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    private record Name(byte[] spelling, Node node) {}
 
     private static final class Node
     {
         private static final Node UNWANTED = new Node();
 
         private final Map<String, Node> children = new HashMap<>();
-        private final Map<String, Node> bySpelling = new HashMap<>();
+        // Files mostly list their columns in one order, so the last file's names predict this one's
+        private final Map<Section, List<Name>> lastSeen = Maps.toMap(EnumSet.allOf(Section.class), _ -> new ArrayList<>());
         @Nullable
         private Slot slot;
 
-        Node child(String name)
+        Node child(Section section, int ordinal, JsonScanner json)
         {
-            Node child = bySpelling.get(name);
-            if (child == null) {
-                child = children.getOrDefault(name.toLowerCase(ENGLISH), UNWANTED);
-                bySpelling.put(name, child);
+            List<Name> names = lastSeen.get(section);
+            if (ordinal >= names.size() || !json.is(names.get(ordinal).spelling())) {
+                names.subList(ordinal, names.size()).clear();
+                names.add(new Name(json.spelling(), children.getOrDefault(json.text().toLowerCase(ENGLISH), UNWANTED)));
             }
-            return child;
+            return names.get(ordinal).node();
         }
     }
 
@@ -180,18 +202,13 @@ final class StatisticsParser
             isVoid = field.is(Field.VOID);
         }
 
-        void read(JsonParser json, String section)
-                throws IOException
+        void readBound(JsonScanner json, boolean upper)
         {
-            if (section.equals(StatisticsJson.NULL_COUNT)) {
-                nullCount = count(json);
-                return;
-            }
-            if (section.equals(StatisticsJson.MIN_VALUES)) {
-                low = parser.parse(json, false);
+            if (upper) {
+                high = parser.parse(json, true);
             }
             else {
-                high = parser.parse(json, true);
+                low = parser.parse(json, false);
             }
             exactBounds += parser.wasExact() ? 1 : 0;
         }

@@ -110,6 +110,14 @@ public final class Snapshot
     }
 
     /**
+     * Loads the file list, and tells whether it is small enough to stay in memory.
+     */
+    public boolean fitsInMemory(TableStore store)
+    {
+        return state(store).files().load(store);
+    }
+
+    /**
      * The live files that a set names.
      */
     public CloseableIterator<FileGroup> files(TableStore store, FileKeySet keys)

@@ -77,7 +77,10 @@ record SnapshotLoader(TableStore store, long budgetBytes, Consumer<Snapshot> onG
     {
         LogSegment segment = listing.segment(version);
         Snapshot.Origin origin = new Snapshot.Origin(LogAnchor.of(store, listing, version), history, segment.checkpoint(), onGrowth);
-        Optional<VersionChecksum> checksum = listing.checksum(version).flatMap(file -> VersionChecksum.read(store, file));
+        Optional<VersionChecksum> checksum = listing.checksum(version)
+                // One that is older than its commit was left by another table
+                .filter(file -> !file.modified().isBefore(origin.anchor().file().modified()))
+                .flatMap(file -> VersionChecksum.read(store, file));
         if (checksum.isEmpty()) {
             TableState state = LogReplay.replay(store, segment, budgetBytes);
             return new Snapshot(version, TableDefinition.of(store, state.protocol(), state.metadata()), origin, state);

@@ -1,6 +1,13 @@
 package dev.silt.plugin.pushdown;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.schema.Column;
+import dev.silt.metadata.skipping.FileFilter;
+import dev.silt.metadata.storage.CloseableIterator;
+import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.SiltTableHandle;
 import dev.silt.split.Scan;
 import io.trino.plugin.base.filter.UtcConstraintExtractor;
@@ -8,26 +15,55 @@ import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.ConstraintApplicationResult;
+import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-public final class FilterPushdown
+/**
+ * Gives a filter to the scan, and takes from the engine the part that the choice of files already enforces.
+ */
+final class FilterPushdown
 {
     private FilterPushdown() {}
 
-    public static Optional<ConstraintApplicationResult<ConnectorTableHandle>> apply(SiltTableHandle handle, Constraint constraint)
+    static Optional<ConstraintApplicationResult<ConnectorTableHandle>> apply(OpenTable table, SiltTableHandle handle, Constraint constraint)
     {
+        Scan scan = handle.scan();
         // Our timestamps are all in UTC, so casts and truncations of them are ranges
         UtcConstraintExtractor.ExtractionResult extracted = UtcConstraintExtractor.extractTupleDomain(constraint);
         TupleDomain<Column> filter = extracted.tupleDomain().transformKeys(Column.class::cast);
-        TupleDomain<Column> remaining = filter.filter((column, _) -> !column.constantInFile());
-
-        Scan scan = handle.scan();
-        Scan narrowed = scan.withFilter(scan.enforced().intersect(filter.filter((column, _) -> column.constantInFile())), scan.unenforced().intersect(remaining));
-        if (narrowed.equals(scan)) {
+        TupleDomain<Column> predicate = scan.predicate().intersect(filter);
+        if (scan.aggregation().isPresent() || predicate.equals(scan.predicate())) {
             return Optional.empty();
         }
-        return Optional.of(new ConstraintApplicationResult<>(handle.withScan(narrowed), remaining.transformKeys(ColumnHandle.class::cast), extracted.remainingExpression(), false));
+
+        Set<Column> guaranteed = guaranteedColumns(table, predicate);
+        Scan narrowed = scan.withFilter(predicate.filter((column, _) -> guaranteed.contains(column)), predicate.filter((column, _) -> !guaranteed.contains(column)));
+        TupleDomain<ColumnHandle> remaining = filter.filter((column, _) -> !guaranteed.contains(column)).transformKeys(ColumnHandle.class::cast);
+        return Optional.of(new ConstraintApplicationResult<>(handle.withScan(narrowed), remaining, extracted.remainingExpression(), false));
+    }
+
+    /**
+     * The columns whose condition must hold for every row of every file that may match. It stops at the first files that say no.
+     */
+    private static Set<Column> guaranteedColumns(OpenTable table, TupleDomain<Column> predicate)
+    {
+        Map<Column, Domain> domains = predicate.getDomains().orElse(ImmutableMap.of());
+        Set<Column> constant = Sets.filter(domains.keySet(), Column::constantInFile);
+        if (constant.size() == domains.size() || !table.snapshot().fitsInMemory(table.store())) {
+            return constant;
+        }
+        Map<Column, FileFilter> candidates = new HashMap<>(Maps.toMap(Sets.difference(domains.keySet(), constant), column -> new FileFilter(predicate.filter((other, _) -> other.equals(column)))));
+        try (CloseableIterator<FileGroup> groups = table.snapshot().files(table.store(), new FileFilter(predicate))) {
+            while (!candidates.isEmpty() && groups.hasNext()) {
+                FileGroup group = groups.next();
+                candidates.values().removeIf(condition -> condition.mustMatch(table.store(), group).size() < group.size());
+            }
+        }
+        return Sets.union(constant, candidates.keySet());
     }
 }

@@ -1,12 +1,9 @@
 package dev.silt.plugin.table;
 
-import dev.silt.metadata.schema.Column;
 import dev.silt.plugin.catalog.CatalogTable;
 import dev.silt.split.Scan;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
-
-import static java.util.stream.Collectors.joining;
 
 /**
  * One version of a table, and what a query wants from it.
@@ -45,9 +42,6 @@ public record SiltTableHandle(CatalogTable table, long version, Scan scan, boole
     @Override
     public String toString()
     {
-        String filter = scan.predicate().getDomains()
-                .map(domains -> domains.isEmpty() ? "" : domains.keySet().stream().map(Column::name).collect(joining(", ", " filtered on [", "]")))
-                .orElse(" filtered to nothing");
-        return "%s version %s%s".formatted(name(), version, filter);
+        return "%s version %s %s".formatted(name(), version, scan).strip();
     }
 }

@@ -1,12 +1,20 @@
 package dev.silt.testing.benchmark;
 
+import com.google.common.collect.Maps;
+
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** What all sides did on one workload. A side that took part has a measurement or a refusal. */
-record Outcome(Map<Side, Measurement> measurements, Map<Side, String> refusals)
+/**
+ * What all sides did on one workload. A side that took part has a measurement or a refusal.
+ *
+ * @param wrong the sides whose change left other rows than their own reference query gave
+ */
+record Outcome(Map<Side, Measurement> measurements, Map<Side, String> refusals, Set<Side> wrong)
 {
     Optional<Measurement> of(Side side)
     {
@@ -22,6 +30,7 @@ record Outcome(Map<Side, Measurement> measurements, Map<Side, String> refusals)
 
     boolean answersAgree()
     {
-        return measurements.values().stream().allMatch(one -> measurements.values().stream().allMatch(one::agreesWith));
+        Collection<Measurement> trusted = Maps.filterKeys(measurements, side -> !wrong.contains(side)).values();
+        return !wrong.contains(Side.SILT) && trusted.stream().allMatch(one -> trusted.stream().allMatch(one::agreesWith));
     }
 }

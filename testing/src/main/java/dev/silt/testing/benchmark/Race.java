@@ -15,6 +15,9 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 /** Measures one workload: each side warms up, then they take turns. */
 final class Race
@@ -89,7 +92,8 @@ final class Race
                 throw new CommandException("%s could not clean up after %s: %s".formatted(lane.side().label(), workload.name(), e.getMessage()));
             }
         }
-        return new Outcome(measurements, refusals);
+        Set<Side> wrong = lanes.stream().filter(lane -> lane.samples().stream().anyMatch(Trial.Sample::wrong)).map(Lane::side).collect(toImmutableSet());
+        return new Outcome(measurements, refusals, wrong);
     }
 
     /** A side that has refused a statement takes no further step. */

@@ -35,6 +35,7 @@ final class Report
     {
         Goal.Verdict verdict = workload.goal().judge(outcome, earlier);
         outcome.refusals().forEach((side, reason) -> notes.add("%s: %s refused: %s".formatted(workload.name(), side.label(), reason)));
+        outcome.wrong().forEach(side -> notes.add("%s: %s left the wrong rows in the table".formatted(workload.name(), side.label())));
         // Clients that race land different statements on each side
         if (workload.clients() == 1 && !outcome.answersAgree()) {
             answersAgree = false;

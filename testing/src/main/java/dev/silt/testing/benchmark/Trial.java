@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -35,7 +36,7 @@ final class Trial
     private final String scratch = TableStore.scratchPrefix();
     private int copies;
 
-    record Sample(Duration time, long requests, List<String> answer) {}
+    record Sample(Duration time, long requests, List<String> answer, boolean wrong) {}
 
     Trial(Workload workload, LocalServer server, TableStore store, Minio minio)
     {
@@ -76,6 +77,10 @@ final class Trial
     {
         Workload.Run run = new Workload.Run(number, TableStore.url(scratch + "/created-" + number));
         List<String> statements = workload.statements().apply(run);
+        Optional<List<String>> expected = Optional.empty();
+        if (checked && workload.reference().isPresent()) {
+            expected = Optional.of(comparableRows(execute(workload.reference().get())).toList());
+        }
         long requestsBefore = minio.requests();
         long start = System.nanoTime();
         List<Client.Result> results = new ArrayList<>();
@@ -90,7 +95,8 @@ final class Trial
         if (checked && workload.check().isPresent()) {
             results.add(execute(workload.check().get().apply(run)));
         }
-        return new Sample(time, requests, results.stream().flatMap(Trial::comparableRows).collect(toImmutableList()));
+        boolean wrong = expected.filter(rows -> !rows.equals(comparableRows(results.getLast()).toList())).isPresent();
+        return new Sample(time, requests, results.stream().flatMap(Trial::comparableRows).collect(toImmutableList()), wrong);
     }
 
     private void executeConcurrently(List<String> statements)

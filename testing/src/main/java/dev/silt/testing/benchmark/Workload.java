@@ -13,6 +13,7 @@ import java.util.function.Function;
  * @param tables the tables to register, by the name that the statements use
  * @param statements what one run times
  * @param check a query, not timed, whose answer shows what a run changed
+ * @param reference a query, not timed, that works out the check's answer without changing anything
  * @param clients how many connections share a run's statements
  */
 record Workload(
@@ -22,6 +23,7 @@ record Workload(
         Access access,
         Function<Run, List<String>> statements,
         Optional<Function<Run, String>> check,
+        Optional<String> reference,
         int clients,
         String catalog)
 {
@@ -40,16 +42,21 @@ record Workload(
 
     static Workload of(String name, Goal goal, Map<String, TableContent> tables, Access access, Function<Run, String> statement)
     {
-        return new Workload(name, goal, tables, access, statement.andThen(ImmutableList::of), Optional.empty(), 1, Side.CATALOG);
+        return new Workload(name, goal, tables, access, statement.andThen(ImmutableList::of), Optional.empty(), Optional.empty(), 1, Side.CATALOG);
     }
 
     Workload checkedBy(Function<Run, String> query)
     {
-        return new Workload(name, goal, tables, access, statements, Optional.of(query), clients, catalog);
+        return new Workload(name, goal, tables, access, statements, Optional.of(query), reference, clients, catalog);
+    }
+
+    Workload expecting(String query)
+    {
+        return new Workload(name, goal, tables, access, statements, check, Optional.of(query), clients, catalog);
     }
 
     Workload inCatalog(String other)
     {
-        return new Workload(name, goal, tables, access, statements, check, clients, other);
+        return new Workload(name, goal, tables, access, statements, check, reference, clients, other);
     }
 }

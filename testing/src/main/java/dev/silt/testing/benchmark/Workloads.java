@@ -116,13 +116,15 @@ final class Workloads
         String sql = "MERGE INTO target USING source ON target.id = source.id WHEN MATCHED THEN UPDATE SET %s WHEN NOT MATCHED THEN INSERT VALUES (%s)".formatted(
                 columns.stream().skip(1).map(column -> column + " = source." + column).collect(joining(", ")),
                 columns.stream().map(column -> "source." + column).collect(joining(", ")));
-        return Workload.of(name, goal, ImmutableMap.of(TARGET, table, "source", source), COPY_FOR_EACH_RUN, _ -> sql).checkedBy(_ -> AGGREGATE);
+        return Workload.of(name, goal, ImmutableMap.of(TARGET, table, "source", source), COPY_FOR_EACH_RUN, _ -> sql)
+                .checkedBy(_ -> AGGREGATE)
+                .expecting(AGGREGATE.replace("FROM target", "FROM (SELECT * FROM target WHERE id NOT IN (SELECT id FROM source) UNION ALL TABLE source)"));
     }
 
     private static Workload concurrentUpdates(String name, KeyedTable table, int clients)
     {
         List<String> updates = IntStream.range(0, CONCURRENT_UPDATES).mapToObj(index -> mark(table, index)).collect(toImmutableList());
-        return new Workload(name, new AllLand(CONCURRENT_UPDATES), target(table), COPY_FOR_EACH_RUN, _ -> updates, Optional.empty(), clients, Side.CATALOG)
+        return new Workload(name, new AllLand(CONCURRENT_UPDATES), target(table), COPY_FOR_EACH_RUN, _ -> updates, Optional.empty(), Optional.empty(), clients, Side.CATALOG)
                 .checkedBy(_ -> "SELECT count(*) FROM target WHERE amount = -1");
     }
 

@@ -2,12 +2,14 @@ package dev.silt.testing.benchmark;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import org.junit.jupiter.api.Test;
 
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -63,9 +65,26 @@ final class TestReport
         assertThat(text()).contains("| 39 / 2 / - | 40 land | no |");
     }
 
+    @Test
+    void testWrongPeerIsNamedAndWrongSiltFails()
+    {
+        Map<Side, Measurement> measurements = ImmutableMap.of(Side.SILT, measured(1, "a"), Side.PEER, measured(3, "b"));
+        add("merge-recent", measurements, ImmutableMap.of(), ImmutableSet.of(Side.PEER));
+        assertThat(report.finish()).isTrue();
+        assertThat(text()).contains("| 3.00x |", "peer left the wrong rows");
+
+        add("merge-recent", measurements, ImmutableMap.of(), ImmutableSet.of(Side.SILT));
+        assertThat(report.finish()).isFalse();
+    }
+
     private void add(String name, Map<Side, Measurement> measurements, Map<Side, String> refusals)
     {
-        report.add(BenchCommand.select(Workloads.all(new Sizes()), ImmutableList.of(name)).getLast(), new Outcome(measurements, refusals));
+        add(name, measurements, refusals, ImmutableSet.of());
+    }
+
+    private void add(String name, Map<Side, Measurement> measurements, Map<Side, String> refusals, Set<Side> wrong)
+    {
+        report.add(BenchCommand.select(Workloads.all(new Sizes()), ImmutableList.of(name)).getLast(), new Outcome(measurements, refusals, wrong));
     }
 
     private static Measurement measured(double seconds, String... answers)

@@ -35,7 +35,7 @@ final class TestKernelAgreement
     {
         String table = create("WITH (deletion_vectors_enabled = %s, partitioned_by = ARRAY[%s], column_mapping_mode = '%s', checkpoint_interval = 3) AS %s",
                 vectors, partitioned ? "'part'" : "", mapping, range(1, 100));
-        assertQuery("TABLE " + table).matches(range(1, 100));
+        assertThat(KernelReader.rows(execute("TABLE " + table))).isEqualTo(KernelReader.rows(execute(range(1, 100))));
         assertKernelAgrees(table, 100);
 
         execute("INSERT INTO %s %s", table, range(101, 150));
