@@ -5,7 +5,6 @@ import io.trino.spi.type.Type;
 import java.util.Comparator;
 
 import static io.trino.spi.type.RealType.REAL;
-import static java.util.Comparator.comparing;
 
 /**
  * The order of Trino's native values of a type.
@@ -18,7 +17,7 @@ public final class NativeOrder
     public static Comparator<Object> of(Type type)
     {
         if (type.equals(REAL)) {
-            return comparing(bits -> Float.intBitsToFloat(((Long) bits).intValue()));
+            return Comparator.comparingDouble(bits -> Float.intBitsToFloat(((Long) bits).intValue()));
         }
         return (left, right) -> ((Comparable<Object>) left).compareTo(right);
     }

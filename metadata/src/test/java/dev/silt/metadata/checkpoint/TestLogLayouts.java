@@ -176,7 +176,8 @@ final class TestLogLayouts
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "{\"add\":{\"path\":\"a\",\"si", "[]", "null", "{\"add\":{\"size\":1}}", "{\"add\":{\"path\":\"a\",\"size\":-1}}", "{\"add\":{\"path\":\"%zz\",\"size\":1}}", "\0\0\0\0"})
+    @ValueSource(strings = {"", "{\"add\":{\"path\":\"a\",\"si", "[]", "null", "{\"add\":{\"size\":1}}", "{\"add\":{\"path\":\"a\",\"size\":-1}}",
+            "{\"add\":{\"path\":\"%zz\",\"size\":1}}", "\0\0\0\0"})
     void aCorruptCommitIsNamed(String content)
     {
         table.create().write(prefix(1) + ".json", content);

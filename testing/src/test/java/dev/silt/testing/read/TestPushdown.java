@@ -116,7 +116,9 @@ final class TestPushdown
 
     private String createFiles()
     {
-        String name = create("(id bigint, part bigint, note varchar, price decimal(9, 2), time timestamp(6) with time zone, wall timestamp(6), nested row(id bigint)) WITH (partitioned_by = ARRAY['part'])");
+        String name = create("""
+                (id bigint, part bigint, note varchar, price decimal(9, 2), time timestamp(6) with time zone, wall timestamp(6), nested row(id bigint))
+                WITH (partitioned_by = ARRAY['part'])""");
         for (int file = 0; file < 6; file++) {
             execute("""
                     INSERT INTO %s SELECT n, n / 20, IF(n %% 2 = 0, format('n%%02d', n)), n,
