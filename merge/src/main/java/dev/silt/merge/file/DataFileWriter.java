@@ -37,7 +37,7 @@ final class DataFileWriter
     {
         this.context = context;
         this.partitionValues = partitionValues;
-        this.path = FileNames.newFile(partitionValues);
+        this.path = layout.newPath(partitionValues);
         this.location = context.store().root().child(path);
         this.writer = new ParquetLayout(layout.storedFields()).newWriter(output, context.options().parquetWriter(), context.options().codec());
         this.statistics = new StatisticsCollector(layout.storedFields(), layout.indexed());

@@ -24,6 +24,7 @@ final class PartitionWriter
     private final List<Page> waiting = new ArrayList<>();
     private final List<AddFile> finished = new ArrayList<>();
     private long waitingBytes;
+    private boolean gotRows;
     @Nullable
     private PageBuilder builder;
     @Nullable
@@ -45,6 +46,7 @@ final class PartitionWriter
         if (builder == null) {
             builder = new PageBuilder(count, types);
         }
+        gotRows = true;
         builder.declarePositions(count);
         for (int channel = 0; channel < types.size(); channel++) {
             Block block = page.getBlock(channel);
@@ -66,6 +68,7 @@ final class PartitionWriter
         if (file == null) {
             file = new DataFileWriter(context, layout, partitionValues);
         }
+        gotRows = true;
         file.write(page);
         if (file.size() >= context.options().targetFileSize().toBytes()) {
             closeFile();
@@ -103,6 +106,16 @@ final class PartitionWriter
     boolean isOpen()
     {
         return file != null;
+    }
+
+    /**
+     * Whether it has a file of a fair size, and has got no rows since this was last asked.
+     */
+    boolean pollIdle()
+    {
+        boolean idle = !gotRows && file != null && file.size() >= context.options().minIdleFileSize().toBytes();
+        gotRows = false;
+        return idle;
     }
 
     long waitingBytes()

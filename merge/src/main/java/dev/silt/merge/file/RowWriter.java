@@ -1,6 +1,5 @@
 package dev.silt.merge.file;
 
-import com.google.common.primitives.Ints;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.storage.CloseableIterator;
@@ -25,12 +24,12 @@ public final class RowWriter
     // Past this, rows are smaller encoded in an open file than waiting as pages
     private static final long OPEN_THRESHOLD_BYTES = 4 * 1024 * 1024;
     private static final int FILES_CLOSED_AT_ONCE = 8;
+    // Its values, its entry in the indexer, and the log entry of a file
+    private static final long BYTES_PER_PARTITION = 2048;
 
     private final WriteContext context;
     private final FileLayout layout;
     private final List<Type> storedTypes;
-    private final int[] storedChannels;
-    private final int[] partitionChannels;
     private final PageIndexer indexer;
     private final List<PartitionWriter> partitions = new ArrayList<>();
     private final Set<PartitionWriter> open = new HashSet<>();
@@ -41,9 +40,7 @@ public final class RowWriter
         this.context = context;
         this.layout = layout;
         this.storedTypes = layout.storedFields().stream().map(Field::type).toList();
-        this.storedChannels = Ints.toArray(layout.storedChannels());
-        this.partitionChannels = Ints.toArray(layout.partitionChannels());
-        this.indexer = context.options().pageIndexers().createPageIndexer(layout.partitionFields().stream().map(Field::type).toList());
+        this.indexer = context.options().pageIndexers().createPageIndexer(layout.partitionTypes());
     }
 
     public void write(Page page)
@@ -51,8 +48,9 @@ public final class RowWriter
         if (page.getPositionCount() == 0) {
             return;
         }
-        Page stored = page.getColumns(storedChannels);
-        if (partitionChannels.length == 0) {
+        Page stored = layout.storedColumns(context.store(), page);
+        Page keys = layout.partitionColumns(page);
+        if (keys.getChannelCount() == 0) {
             PartitionWriter only = partition(0, page, 0);
             only.write(stored);
             retainedBytes = only.retainedBytes();
@@ -60,7 +58,7 @@ public final class RowWriter
         }
 
         // Sorting by partition, and then by position, gives each partition its rows in their order
-        int[] indexes = indexer.indexPage(page.getColumns(partitionChannels));
+        int[] indexes = indexer.indexPage(keys);
         long[] order = new long[indexes.length];
         Arrays.setAll(order, position -> (long) indexes[position] << Integer.SIZE | position);
         Arrays.sort(order);
@@ -77,9 +75,22 @@ public final class RowWriter
         }
     }
 
+    /**
+     * Frees the memory of partitions that the engine has stopped sending here, as it does when it scales writers.
+     */
+    public void closeIdleFiles()
+    {
+        List<PartitionWriter> idle = partitions.stream().filter(PartitionWriter::pollIdle).toList();
+        for (PartitionWriter partition : idle) {
+            retainedBytes -= partition.retainedBytes();
+            open.remove(partition);
+        }
+        finish(idle).drain(_ -> {});
+    }
+
     public long retainedBytes()
     {
-        return retainedBytes;
+        return retainedBytes + partitions.size() * BYTES_PER_PARTITION;
     }
 
     public List<AddFile> finish()

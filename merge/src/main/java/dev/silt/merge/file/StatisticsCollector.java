@@ -35,9 +35,9 @@ final class StatisticsCollector
 
     /**
      * @param fields those of the pages
-     * @param indexed the leaves to collect for
+     * @param indexed the physical paths of the leaves to collect for
      */
-    StatisticsCollector(List<Field> fields, Set<Column> indexed)
+    StatisticsCollector(List<Field> fields, Set<List<String>> indexed)
     {
         columns = nodes(fields.stream().map(field -> new Column(field, Column.Role.DATA)).toList(), indexed);
     }
@@ -65,13 +65,13 @@ final class StatisticsCollector
         return text.toString();
     }
 
-    private static List<Node> nodes(List<Column> siblings, Set<Column> indexed)
+    private static List<Node> nodes(List<Column> siblings, Set<List<String>> indexed)
     {
         List<Node> nodes = new ArrayList<>();
         for (int i = 0; i < siblings.size(); i++) {
             Column column = siblings.get(i);
             List<Node> children = nodes(column.children(), indexed);
-            if (!children.isEmpty() || indexed.contains(column)) {
+            if (!children.isEmpty() || (column.children().isEmpty() && indexed.contains(column.physicalPath()))) {
                 nodes.add(new Node(i, column.field().physicalName(), children.isEmpty() ? Optional.of(new ColumnCollector(column.type())) : Optional.empty(), children));
             }
         }

@@ -1,7 +1,9 @@
 package dev.silt.merge.file;
 
 import com.google.common.collect.ImmutableList;
+import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.feature.TableDefinition;
+import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.Location;
 
@@ -17,12 +19,14 @@ public final class WriteContext
 {
     private final TableStore store;
     private final TableDefinition definition;
+    private final List<DomainMetadata> domains;
     private final WriteOptions options;
     private final Queue<String> createdFiles = new ConcurrentLinkedQueue<>();
     private final AtomicLong writtenBytes = new AtomicLong();
 
-    public WriteContext(TableStore store, TableDefinition definition, WriteOptions options)
+    public WriteContext(TableStore store, TableDefinition definition, List<DomainMetadata> domains, WriteOptions options)
     {
+        this.domains = ImmutableList.copyOf(domains);
         this.store = store;
         this.definition = definition;
         this.options = options;
@@ -36,6 +40,14 @@ public final class WriteContext
     public TableDefinition definition()
     {
         return definition;
+    }
+
+    /**
+     * The layout of data files that store some extra columns after the table's own.
+     */
+    public FileLayout dataLayout(List<Column> extraColumns)
+    {
+        return FileLayout.forData(definition, domains, extraColumns);
     }
 
     public WriteOptions options()

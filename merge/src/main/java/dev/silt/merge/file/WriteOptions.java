@@ -9,6 +9,7 @@ import org.apache.parquet.format.CompressionCodec;
 /**
  * How sinks write files.
  *
+ * @param minIdleFileSize a smaller file stays open even when it gets no rows
  * @param maxOpenFiles for each writer; rows of other partitions wait in memory
  * @param maxMemory for each writer's waiting rows and open files
  */
@@ -17,6 +18,7 @@ public record WriteOptions(
         ParquetReaderOptions parquetReader,
         CompressionCodec codec,
         DataSize targetFileSize,
+        DataSize minIdleFileSize,
         int maxOpenFiles,
         DataSize maxMemory,
         PageIndexerFactory pageIndexers) {}

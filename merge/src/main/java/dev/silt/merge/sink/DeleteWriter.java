@@ -1,27 +1,25 @@
 package dev.silt.merge.sink;
 
-import dev.silt.merge.file.FileLayout;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.silt.merge.file.RowWriter;
 import dev.silt.merge.file.WriteContext;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.deletion.DeletionVectorWriter;
 import dev.silt.metadata.deletion.DeletionVectors;
+import dev.silt.metadata.feature.RowTracking;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.ReadAhead;
-import dev.silt.split.FilePages;
 import dev.silt.split.FileReader;
 import dev.silt.split.MergeRow;
-import io.trino.spi.connector.SourcePage;
 import org.roaringbitmap.RoaringBitmap;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-
-import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 
 /**
  * Makes deletions durable: as deletion vectors where the table enables them, and else by copying the rows that stay.
@@ -47,7 +45,8 @@ public final class DeleteWriter
      */
     public static Column rowIdColumn(TableDefinition definition)
     {
-        return MergeRow.column(!definition.isActive(TableFeature.DELETION_VECTORS), Optional.empty());
+        boolean readsFiles = !definition.isActive(TableFeature.DELETION_VECTORS) || definition.isActive(TableFeature.CHANGE_DATA_FEED);
+        return MergeRow.column(readsFiles, RowTracking.preservedBy(definition).map(RowTracking::rowId));
     }
 
     Result write(List<DeletedRows.FileRows> files)
@@ -74,20 +73,18 @@ public final class DeleteWriter
     private DeletedRows.FileRows withEarlierDeletions(DeletedRows.FileRows file)
     {
         return file.target().deletionVector()
-                .map(vector -> new DeletedRows.FileRows(file.target(), RoaringBitmap.or(file.positions(), DeletionVectors.read(context.store(), vector, "that is being changed"))))
+                .map(vector -> new DeletedRows.FileRows(file.target(), RoaringBitmap.or(file.positions(), DeletionVectors.read(context.store(), vector, "that is being changed")), file.updated()))
                 .orElse(file);
     }
 
     private List<AddFile> rewrite(DeletedRows.FileRows file)
     {
         TableSchema schema = context.definition().schema();
-        FileReader reader = new FileReader(context.store(), schema.mapping(), schema.columns(), context.options().parquetReader());
-        RowWriter writer = new RowWriter(context, FileLayout.of(context.definition()));
-        RoaringBitmap remaining = RoaringBitmap.flip(file.positions(), 0, file.target().rowCount());
-        try (FilePages pages = reader.openPositions(file.target().file().orElseThrow(), remaining, newSimpleAggregatedMemoryContext())) {
-            for (SourcePage page = pages.next(); page != null; page = pages.next()) {
-                writer.write(page.getPage());
-            }
+        List<Column> tracking = RowTracking.preservedBy(context.definition()).map(RowTracking::columns).orElse(ImmutableList.of());
+        FileReader reader = new FileReader(context.store(), schema.mapping(), ImmutableList.copyOf(Iterables.concat(schema.columns(), tracking)), context.options().parquetReader());
+        RowWriter writer = new RowWriter(context, context.dataLayout(tracking));
+        try {
+            file.read(reader, RoaringBitmap.flip(file.positions(), 0, file.target().rowCount()), writer::write);
             return writer.finish();
         }
         catch (RuntimeException e) {

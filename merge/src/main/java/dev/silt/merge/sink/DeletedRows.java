@@ -1,14 +1,22 @@
 package dev.silt.merge.sink;
 
+import com.google.common.collect.ImmutableList;
+import dev.silt.split.FilePages;
+import dev.silt.split.FileReader;
 import dev.silt.split.MergeRow;
 import io.airlift.slice.Slice;
+import io.trino.spi.Page;
 import io.trino.spi.block.Block;
+import io.trino.spi.connector.SourcePage;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import org.roaringbitmap.RoaringBitmap;
 
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
+import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static io.trino.spi.block.RowBlock.getRowFieldsFromBlock;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarbinaryType.VARBINARY;
@@ -19,33 +27,53 @@ import static java.lang.Math.toIntExact;
  */
 final class DeletedRows
 {
-    private final Map<Slice, RoaringBitmap> byFile = new LinkedHashMap<>();
+    private final Map<Slice, FileRows> byFile = new LinkedHashMap<>();
 
-    record FileRows(MergeRow target, RoaringBitmap positions) {}
-
-    void add(Block rowIds, int[] rows, int count)
+    /**
+     * @param updated those of the positions whose rows live on in a new file
+     */
+    record FileRows(MergeRow target, RoaringBitmap positions, RoaringBitmap updated)
     {
+        void read(FileReader reader, RoaringBitmap wanted, Consumer<Page> consumer)
+        {
+            try (FilePages pages = reader.openPositions(target.file().orElseThrow(), wanted, newSimpleAggregatedMemoryContext())) {
+                for (SourcePage page = pages.next(); page != null; page = pages.next()) {
+                    consumer.accept(page.getPage());
+                }
+            }
+        }
+    }
+
+    void add(Block rowIds, IntArrayList rows, boolean updated)
+    {
+        if (rows.isEmpty()) {
+            return;
+        }
         List<Block> fields = getRowFieldsFromBlock(rowIds);
         Block files = fields.get(MergeRow.FILE_FIELD);
         Block positions = fields.get(MergeRow.POSITION_FIELD);
         Slice previous = null;
-        RoaringBitmap bitmap = null;
-        for (int i = 0; i < count; i++) {
-            Slice file = VARBINARY.getSlice(files, rows[i]);
+        FileRows target = null;
+        for (int i = 0; i < rows.size(); i++) {
+            Slice file = VARBINARY.getSlice(files, rows.getInt(i));
             if (!file.equals(previous)) {
                 previous = file;
-                bitmap = byFile.get(file);
-                if (bitmap == null) {
-                    bitmap = new RoaringBitmap();
-                    byFile.put(file.copy(), bitmap);
+                target = byFile.get(file);
+                if (target == null) {
+                    target = new FileRows(MergeRow.decode(file), new RoaringBitmap(), new RoaringBitmap());
+                    byFile.put(file.copy(), target);
                 }
             }
-            bitmap.add(toIntExact(BIGINT.getLong(positions, rows[i])));
+            int position = toIntExact(BIGINT.getLong(positions, rows.getInt(i)));
+            target.positions().add(position);
+            if (updated) {
+                target.updated().add(position);
+            }
         }
     }
 
     List<FileRows> files()
     {
-        return byFile.entrySet().stream().map(entry -> new FileRows(MergeRow.decode(entry.getKey()), entry.getValue())).toList();
+        return ImmutableList.copyOf(byFile.values());
     }
 }

@@ -7,6 +7,7 @@ import io.airlift.json.JsonCodec;
 import io.airlift.slice.Slice;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -18,8 +19,9 @@ import static io.airlift.slice.Slices.wrappedBuffer;
  * @param actions those for the files that it wrote, as in a commit
  * @param createdFiles all that must be deleted if the commit fails
  * @param rows how many rows of each kind it saw
+ * @param fromDelete whether its rows showed the statement to be a DELETE
  */
-public record Fragment(String actions, List<FileDeletion> deletions, List<String> createdFiles, RowChanges rows)
+public record Fragment(String actions, List<FileDeletion> deletions, List<String> createdFiles, RowChanges rows, boolean fromDelete, Optional<Identities> identities)
 {
     private static final JsonCodec<Fragment> CODEC = JsonCodec.jsonCodec(Fragment.class);
 
@@ -30,6 +32,13 @@ public record Fragment(String actions, List<FileDeletion> deletions, List<String
      * @param vector all of the file's deleted rows; absent when the file is removed, being empty or rewritten
      */
     public record FileDeletion(int fileId, long rowCount, Optional<DeletionVectorDescriptor> vector) {}
+
+    /**
+     * The identity values that a sink generated from an {@link IdentityLane}.
+     *
+     * @param lastValues by column name
+     */
+    public record Identities(int lane, String laneId, Map<String, Long> lastValues) {}
 
     /**
      * Row counts for the history.

@@ -4,7 +4,10 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.silt.metadata.action.Action;
+import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.commit.CommitStateUnknownException;
+import dev.silt.metadata.feature.IdentityColumn;
+import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.split.ReadLog;
 import io.airlift.log.Logger;
@@ -14,10 +17,13 @@ import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_BAD_WRITE;
 
 /**
  * The fragments of all sinks of one statement, on the coordinator.
@@ -36,6 +42,28 @@ public final class WriteResult
     public Fragment.RowChanges rows()
     {
         return fragments.stream().map(Fragment::rows).reduce(Fragment.RowChanges.NONE, Fragment.RowChanges::plus);
+    }
+
+    public boolean isFromDelete()
+    {
+        return fragments.stream().anyMatch(Fragment::fromDelete);
+    }
+
+    /**
+     * The table's metadata with new high-water marks, if the sinks generated identity values.
+     */
+    public Optional<Metadata> identityMarks(TableStore store, TableDefinition definition)
+    {
+        Map<Integer, String> lanes = new HashMap<>();
+        Map<String, Long> marks = new HashMap<>();
+        Map<String, IdentityColumn> columns = Maps.uniqueIndex(IdentityColumn.of(definition), IdentityColumn::name);
+        for (Fragment.Identities used : fragments.stream().flatMap(fragment -> fragment.identities().stream()).toList()) {
+            if (!lanes.computeIfAbsent(used.lane(), _ -> used.laneId()).equals(used.laneId())) {
+                throw store.error(DELTA_LAKE_BAD_WRITE, "a server lost count of the identity values that it had generated; nothing was written, so run the statement again");
+            }
+            used.lastValues().forEach((name, value) -> marks.merge(name, value, columns.get(name)::later));
+        }
+        return marks.isEmpty() ? Optional.empty() : Optional.of(IdentityColumn.withHighWaterMarks(definition, marks));
     }
 
     /**

@@ -7,7 +7,6 @@ import com.google.common.collect.Lists;
 import dev.silt.metadata.action.Action;
 import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.RemoveFile;
-import dev.silt.metadata.index.AddField;
 import dev.silt.metadata.index.FileChunk;
 import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.parquet.ParquetLayout;
@@ -18,7 +17,6 @@ import io.trino.parquet.writer.ParquetWriter;
 import io.trino.parquet.writer.ParquetWriterOptions;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.RowBlock;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.type.Type;
 import org.apache.parquet.format.CompressionCodec;
@@ -31,7 +29,6 @@ import java.util.List;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.airlift.units.DataSize.Unit.MEGABYTE;
-import static io.trino.spi.type.BooleanType.BOOLEAN;
 
 /**
  * Encodes actions as the rows of a Parquet checkpoint, a chunk at a time.
@@ -44,24 +41,36 @@ public final class CheckpointFileWriter
             .setMaxRowGroupRowCount(64 * FileChunk.MAX_SIZE)
             .setUseDeltaLengthByteArrayEncoding(false)
             .build();
-    private static final Field ADD = AddField.ROW.withChildren(ImmutableList.<Field>builder().addAll(AddField.ROW.children()).add(CheckpointSchema.DATA_CHANGE).build());
-    private static final List<Field> COLUMNS = ImmutableList.of(
-            ADD,
-            CheckpointSchema.REMOVE,
-            CheckpointSchema.METADATA,
-            CheckpointSchema.PROTOCOL,
-            CheckpointSchema.TRANSACTION,
-            CheckpointSchema.DOMAIN);
-    private static final List<Type> TYPES = COLUMNS.stream().map(Field::type).collect(toImmutableList());
-
+    private final AddColumn add;
+    private final List<Field> columns;
+    private final List<Type> types;
     private final ParquetWriter writer;
     private final List<JsonNode> pending = new ArrayList<>();
     private long actionCount;
-    private long fileCount;
 
-    public CheckpointFileWriter(OutputStream output)
+    public enum Content
     {
-        writer = new ParquetLayout(COLUMNS).newWriter(output, OPTIONS, CompressionCodec.ZSTD);
+        V1,
+        /**
+         * The main file of a V2 checkpoint.
+         */
+        V2,
+        SIDECAR,
+    }
+
+    public CheckpointFileWriter(OutputStream output, AddColumn add, Content content, CompressionCodec codec)
+    {
+        ImmutableList.Builder<Field> fields = ImmutableList.<Field>builder().add(add.field(), CheckpointSchema.REMOVE);
+        if (content != Content.SIDECAR) {
+            fields.add(CheckpointSchema.METADATA, CheckpointSchema.PROTOCOL, CheckpointSchema.TRANSACTION, CheckpointSchema.DOMAIN);
+        }
+        if (content == Content.V2) {
+            fields.add(CheckpointSchema.CHECKPOINT_METADATA, CheckpointSchema.SIDECAR);
+        }
+        this.add = add;
+        this.columns = fields.build();
+        this.types = columns.stream().map(Field::type).collect(toImmutableList());
+        this.writer = new ParquetLayout(columns).newWriter(output, OPTIONS, codec);
     }
 
     public void write(Action action)
@@ -79,16 +88,9 @@ public final class CheckpointFileWriter
     public void write(FileGroup group)
     {
         flush();
-        int[] positions = group.positions();
-        List<Block> fields = new ArrayList<>();
-        for (AddField field : AddField.values()) {
-            fields.add(group.chunk().unpack(field).copyPositions(positions, 0, positions.length));
-        }
-        fields.add(RunLengthEncodedBlock.create(BOOLEAN, false, positions.length));
-        Block[] blocks = TYPES.stream().map(type -> RunLengthEncodedBlock.create(type, null, positions.length)).toArray(Block[]::new);
-        blocks[COLUMNS.indexOf(ADD)] = RowBlock.fromFieldBlocks(positions.length, fields.toArray(Block[]::new));
+        Block[] blocks = types.stream().map(type -> RunLengthEncodedBlock.create(type, null, group.size())).toArray(Block[]::new);
+        blocks[0] = add.toBlock(group);
         write(new Page(blocks));
-        fileCount += positions.length;
     }
 
     public void finish()
@@ -103,20 +105,15 @@ public final class CheckpointFileWriter
         return actionCount;
     }
 
-    public long fileCount()
-    {
-        return fileCount;
-    }
-
     private void flush()
     {
         if (pending.isEmpty()) {
             return;
         }
-        Block[] blocks = new Block[COLUMNS.size()];
+        Block[] blocks = new Block[columns.size()];
         for (int i = 0; i < blocks.length; i++) {
-            String key = COLUMNS.get(i).name();
-            blocks[i] = JsonBlocks.toBlock(TYPES.get(i), Lists.transform(pending, line -> line.path(key)));
+            String key = columns.get(i).name();
+            blocks[i] = JsonBlocks.toBlock(types.get(i), Lists.transform(pending, line -> line.path(key)));
         }
         write(new Page(blocks));
         pending.clear();

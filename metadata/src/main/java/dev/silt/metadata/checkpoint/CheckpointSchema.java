@@ -38,6 +38,8 @@ final class CheckpointSchema
     static final Field DOMAIN = struct("domainMetadata", text("domain"), text("configuration"), Field.of("removed", "boolean"));
     static final Field SIDECAR = struct("sidecar", text("path"), number("sizeInBytes"), number("modificationTime"));
 
+    static final Field CHECKPOINT_METADATA = struct("checkpointMetadata", number("version"), AddField.stringMap("tags"));
+
     private CheckpointSchema() {}
 
     private static Field struct(String name, Field... fields)

@@ -1,23 +1,25 @@
 package dev.silt.metadata.commit;
 
-import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.airlift.log.Logger;
+import org.weakref.jmx.Managed;
 
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 /**
- * Writes checkpoints behind the statements that make them due, one at a time for each table.
+ * Does the upkeep of logs behind the statements that make it due: checksums, checkpoints and clean-up, in order for each table.
  */
 public final class CheckpointScheduler
 {
@@ -28,6 +30,12 @@ public final class CheckpointScheduler
     private final Map<TableRoot, CompletableFuture<Void>> running = new ConcurrentHashMap<>();
     private final Map<TableRoot, Runnable> waiting = new ConcurrentHashMap<>();
     private final Set<TableRoot> failed = ConcurrentHashMap.newKeySet();
+    private final LogCleanup cleanup = new LogCleanup();
+    private final AtomicLong completedCheckpoints = new AtomicLong();
+    private final AtomicLong failedCheckpoints = new AtomicLong();
+    private final AtomicLong failedChecksums = new AtomicLong();
+    private final AtomicLong failedCleanups = new AtomicLong();
+    private volatile String lastFailure = "";
 
     public CheckpointScheduler(long defaultInterval)
     {
@@ -35,7 +43,7 @@ public final class CheckpointScheduler
     }
 
     /**
-     * Waits for the checkpoints of one table, as a caller must before deleting it.
+     * Waits for the upkeep of one table, as a caller must before deleting it.
      */
     public void await(TableRoot root)
     {
@@ -47,22 +55,97 @@ public final class CheckpointScheduler
         running.keySet().forEach(this::await);
     }
 
-    boolean isDue(TableRoot root, long version, TableConfiguration configuration)
+    @Managed
+    public long getCompletedCheckpoints()
     {
-        return failed.contains(root) || (version > 0 && version % configuration.checkpointInterval().orElse(defaultInterval) == 0);
+        return completedCheckpoints.get();
     }
 
-    void schedule(TableStore store, Snapshot snapshot)
+    @Managed
+    public long getFailedCheckpoints()
+    {
+        return failedCheckpoints.get();
+    }
+
+    @Managed
+    public long getFailedChecksums()
+    {
+        return failedChecksums.get();
+    }
+
+    @Managed
+    public long getFailedCleanups()
+    {
+        return failedCleanups.get();
+    }
+
+    @Managed(description = "Tables whose last checkpoint failed, and whose next commit will try again")
+    public long getTablesAwaitingRetry()
+    {
+        return failed.size();
+    }
+
+    @Managed
+    public String getLastFailure()
+    {
+        return lastFailure;
+    }
+
+    /**
+     * @param latest gives this commit's snapshot or a later one
+     */
+    void afterCommit(TableStore store, ChecksumWriter checksum, Supplier<Snapshot> latest)
     {
         TableRoot root = store.root();
-        failed.remove(root);
-        // A newer checkpoint takes the place of one that has not started
-        waiting.put(root, () -> CheckpointWriter.write(store, snapshot));
+        enqueue(root, () -> attempt(store, "write a checksum", failedChecksums, () -> checksum.write(store)));
+        boolean scheduled = attempt(store, "start a checkpoint", failedCheckpoints, () -> {
+            long interval = checksum.definition().configuration().checkpointInterval().orElse(defaultInterval);
+            if (failed.remove(root) || (checksum.version() > 0 && checksum.version() % interval == 0)) {
+                Snapshot snapshot = latest.get();
+                // A newer checkpoint takes the place of one that has not started
+                waiting.put(root, () -> checkpoint(store, snapshot));
+                enqueue(root, () -> Optional.ofNullable(waiting.remove(root)).ifPresent(Runnable::run));
+            }
+        });
+        if (!scheduled) {
+            failed.add(root);
+        }
+    }
+
+    private void checkpoint(TableStore store, Snapshot snapshot)
+    {
+        if (attempt(store, "write a checkpoint", failedCheckpoints, () -> CheckpointWriter.write(store, snapshot))) {
+            completedCheckpoints.incrementAndGet();
+            attempt(store, "clean up the log", failedCleanups, () -> cleanup.run(store, snapshot));
+        }
+        else {
+            failed.add(store.root());
+        }
+    }
+
+    /**
+     * Never throws: the commit stands, and a caller that saw a failure would delete its files.
+     */
+    private boolean attempt(TableStore store, String what, AtomicLong failures, Runnable task)
+    {
+        try {
+            task.run();
+            return true;
+        }
+        catch (RuntimeException | OutOfMemoryError e) {
+            failures.incrementAndGet();
+            lastFailure = "Cannot %s of %s: %s".formatted(what, store.name(), e.getMessage());
+            log.error(e, "Cannot %s of %s; a later commit will try again", what, store.name());
+            return false;
+        }
+    }
+
+    private void enqueue(TableRoot root, Runnable task)
+    {
         CompletableFuture<Void> last = running.compute(root, (_, previous) -> requireNonNullElse(previous, DONE)
-                .whenCompleteAsync((_, _) -> Optional.ofNullable(waiting.remove(root)).ifPresent(Runnable::run), ReadAhead.executor())
+                .thenRunAsync(task, ReadAhead.executor())
                 .exceptionally(failure -> {
-                    failed.add(root);
-                    log.error(failure, "Cannot write a checkpoint of %s; the next commit will try again", store.name());
+                    log.error(failure, "Upkeep of the log in %s failed", root);
                     return null;
                 }));
         var _ = last.thenRun(() -> running.remove(root, last));

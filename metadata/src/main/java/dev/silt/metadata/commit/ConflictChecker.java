@@ -10,6 +10,7 @@ import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.action.RemoveFile;
 import dev.silt.metadata.action.SetTransaction;
+import dev.silt.metadata.feature.IdentityColumn;
 import dev.silt.metadata.index.FileChunk;
 import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.index.FileKeySet;
@@ -36,7 +37,7 @@ final class ConflictChecker
     private final Transaction transaction;
     private final Snapshot snapshot;
     private final List<FileFilter> reads;
-    private final FileKeySet removed;
+    private final FileKeySet changed;
 
     ConflictChecker(TableStore store, Transaction transaction)
     {
@@ -44,7 +45,9 @@ final class ConflictChecker
         this.transaction = transaction;
         this.snapshot = transaction.snapshot().orElseThrow();
         this.reads = transaction.reads().stream().map(FileFilter::new).toList();
-        this.removed = paths(transaction.actions(RemoveFile.class));
+        this.changed = paths(transaction.actions(RemoveFile.class));
+        // To restate a file that a winner has removed would bring it back
+        transaction.actions(AddFile.class).stream().filter(add -> !add.dataChange()).forEach(add -> changed.addPath(add.file().path()));
     }
 
     /**
@@ -55,7 +58,7 @@ final class ConflictChecker
         if (!latest.follows(store, checked)) {
             throw store.error(TRANSACTION_CONFLICT, "it was replaced while this statement ran; nothing was written");
         }
-        boolean onlyAdds = transaction.reads().isEmpty() && transaction.actions().stream().allMatch(AddFile.class::isInstance);
+        boolean onlyAdds = transaction.reads().isEmpty() && transaction.actions().stream().allMatch(action -> action instanceof AddFile add && add.dataChange());
         if (latest.version() == checked.version() || (onlyAdds && latest.definition().equals(checked.definition()))) {
             return;
         }
@@ -71,8 +74,13 @@ final class ConflictChecker
 
     private void checkProtocolAndMetadata(Winner winner)
     {
-        if (!winner.actions(Metadata.class).isEmpty()) {
-            throw conflict(winner, "changed the table's schema or properties");
+        for (Metadata metadata : winner.actions(Metadata.class)) {
+            if (!IdentityColumn.differOnlyInMarks(snapshot.definition().metadata(), metadata)) {
+                throw conflict(winner, "changed the table's schema or properties");
+            }
+            if (!transaction.actions(Metadata.class).isEmpty()) {
+                throw conflict(winner, "generated values for an identity column");
+            }
         }
         if (!winner.actions(Protocol.class).isEmpty() && !transaction.actions(Protocol.class).isEmpty()) {
             throw conflict(winner, "changed the table's protocol");
@@ -82,7 +90,7 @@ final class ConflictChecker
     private void checkDomainsAndApplications(Winner winner)
     {
         for (DomainMetadata domain : transaction.actions(DomainMetadata.class)) {
-            if (winner.actions(DomainMetadata.class).stream().anyMatch(other -> other.domain().equals(domain.domain()))) {
+            if (!domain.domain().equals(RowIds.DOMAIN) && winner.actions(DomainMetadata.class).stream().anyMatch(other -> other.domain().equals(domain.domain()))) {
                 throw conflict(winner, "changed the metadata domain " + domain.domain());
             }
         }
@@ -96,7 +104,7 @@ final class ConflictChecker
     private void checkFilesThatWeRemove(Winner winner)
     {
         for (RemoveFile remove : winner.actions(RemoveFile.class)) {
-            if (removed.contains(remove.file())) {
+            if (changed.contains(remove.file())) {
                 throw conflict(winner, "changed the file %s, which this statement changes too".formatted(remove.file().path()));
             }
         }

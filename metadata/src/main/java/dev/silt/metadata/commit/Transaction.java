@@ -6,7 +6,7 @@ import dev.silt.metadata.action.Action;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
-import dev.silt.metadata.action.SetTransaction;
+import dev.silt.metadata.action.RemoveFile;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.snapshot.Snapshot;
@@ -45,7 +45,7 @@ public record Transaction(Optional<Snapshot> snapshot, Operation operation, List
      */
     public boolean isBlindAppend()
     {
-        return reads.isEmpty() && actions.stream().allMatch(action -> action instanceof AddFile || action instanceof SetTransaction);
+        return reads.isEmpty() && actions(RemoveFile.class).isEmpty() && actions(AddFile.class).stream().allMatch(AddFile::dataChange);
     }
 
     /**

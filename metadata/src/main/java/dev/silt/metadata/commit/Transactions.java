@@ -3,16 +3,19 @@ package dev.silt.metadata.commit;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import dev.silt.metadata.action.AddFile;
+import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.action.RemoveFile;
 import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.feature.IcebergCompatibility;
 import dev.silt.metadata.feature.TableDefinition;
+import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.log.LogListing;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
-import io.airlift.log.Logger;
 
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -20,6 +23,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
@@ -27,12 +31,12 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
  */
 public final class Transactions
 {
-    private static final Logger log = Logger.get(Transactions.class);
     private static final int MAX_ATTEMPTS = 100;
 
     private final SnapshotCache snapshots;
     private final Committer committer;
     private final CheckpointScheduler checkpoints;
+    private final CommitClock clock = new CommitClock();
     // Writers in one process queue rather than race
     private final LoadingCache<TableRoot, Lock> queues = CacheBuilder.newBuilder().weakValues().build(CacheLoader.from(() -> new ReentrantLock(true)));
 
@@ -101,27 +105,20 @@ public final class Transactions
             latest.orElseThrow().definition().checkRowsRemovable(store);
         }
 
-        long version = latest.map(Snapshot::version).orElse(-1L) + 1;
-        return switch (committer.commit(store, version, CommitContent.of(transaction, definition))) {
+        IcebergCompatibility.checkCommit(store, latest.map(Snapshot::definition), definition, transaction.actions(AddFile.class));
+        if (!transaction.actions(DomainMetadata.class).isEmpty() && !TableFeature.DOMAIN_METADATA.isSupportedBy(definition.protocol())) {
+            throw store.error(NOT_SUPPORTED, "metadata domains need the table feature " + TableFeature.DOMAIN_METADATA.featureName());
+        }
+        CommitContent content = CommitContent.of(store, transaction, latest, definition, clock.next(store, latest, definition));
+        ChecksumWriter checksum = ChecksumWriter.of(content, latest);
+        return switch (committer.commit(store, content.version(), content.toBytes())) {
             case LOST -> false;
-            case UNKNOWN -> throw new CommitStateUnknownException(store, version);
+            case UNKNOWN -> throw new CommitStateUnknownException(store, content.version());
             case COMMITTED -> {
-                afterCommit(store, version, definition);
+                clock.remember(store, content);
+                checkpoints.afterCommit(store, checksum, () -> snapshots.latest(store));
                 yield true;
             }
         };
-    }
-
-    private void afterCommit(TableStore store, long version, TableDefinition definition)
-    {
-        try {
-            if (checkpoints.isDue(store.root(), version, definition.configuration())) {
-                checkpoints.schedule(store, snapshots.latest(store));
-            }
-        }
-        catch (RuntimeException e) {
-            // The commit stands, and a caller that saw a failure would delete its files
-            log.warn(e, "Cannot start a checkpoint of %s at version %s", store.name(), version);
-        }
     }
 }

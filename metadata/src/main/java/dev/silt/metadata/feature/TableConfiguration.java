@@ -1,9 +1,12 @@
 package dev.silt.metadata.feature;
 
 import com.google.common.base.Enums;
+import com.google.common.math.LongMath;
 import com.google.common.primitives.Longs;
 import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.schema.ColumnMapping;
+import io.airlift.units.DataSize;
+import org.apache.parquet.format.CompressionCodec;
 
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -29,8 +32,10 @@ public record TableConfiguration(Map<String, String> entries)
     public static final String IN_COMMIT_TIMESTAMPS = "delta.enableInCommitTimestamps";
     public static final String ISOLATION_LEVEL = "delta.isolationLevel";
     public static final String ROW_TRACKING = "delta.enableRowTracking";
+    public static final String TARGET_FILE_SIZE = "delta.targetFileSize";
     public static final String TYPE_WIDENING = "delta.enableTypeWidening";
 
+    private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,17})\\s*(?:([kmgt])i?)?b?");
     private static final Pattern INTERVAL_PART = Pattern.compile("\\s*(\\d{1,9})\\s*(week|day|hour|minute|second|millisecond|microsecond)s?\\s*");
 
     public Optional<String> get(String key)
@@ -93,6 +98,35 @@ public record TableConfiguration(Map<String, String> entries)
     public Duration tombstoneRetention()
     {
         return interval("delta.deletedFileRetentionDuration").orElse(Duration.ofDays(7));
+    }
+
+    /**
+     * Empty also for a codec that we cannot write, such as LZ4: the protocol lets a writer use its default then.
+     */
+    public Optional<CompressionCodec> compressionCodec()
+    {
+        return get("delta.parquet.compression.codec").map(name -> switch (name.toLowerCase(ENGLISH)) {
+            case "none", "uncompressed" -> CompressionCodec.UNCOMPRESSED;
+            case "snappy" -> CompressionCodec.SNAPPY;
+            case "gzip" -> CompressionCodec.GZIP;
+            case "zstd" -> CompressionCodec.ZSTD;
+            default -> null;
+        });
+    }
+
+    /**
+     * Reads Spark's spelling, such as {@code 104857600} or {@code 100mb}.
+     */
+    public Optional<DataSize> targetFileSize()
+    {
+        return get(TARGET_FILE_SIZE).map(text -> {
+            Matcher matcher = SIZE.matcher(text.toLowerCase(ENGLISH));
+            if (!matcher.matches()) {
+                throw invalid(TARGET_FILE_SIZE, text);
+            }
+            int shift = matcher.group(2) == null ? 0 : 10 * ("kmgt".indexOf(matcher.group(2)) + 1);
+            return DataSize.ofBytes(LongMath.saturatedMultiply(Long.parseLong(matcher.group(1)), 1L << shift));
+        });
     }
 
     public boolean isSerializable()

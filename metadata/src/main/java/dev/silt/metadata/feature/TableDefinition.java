@@ -14,12 +14,11 @@ import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.TableStore;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_SCHEMA;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
@@ -40,20 +39,6 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
         catch (MalformedException e) {
             throw store.error(DELTA_LAKE_INVALID_SCHEMA, e.getMessage(), e);
         }
-    }
-
-    /**
-     * Raises the protocol as far as the metadata needs, and no further.
-     */
-    public static TableDefinition upgrading(TableStore store, Protocol protocol, Metadata metadata)
-    {
-        TableConfiguration configuration = new TableConfiguration(metadata.configuration());
-        TableSchema schema = of(store, protocol, metadata).schema();
-        Set<TableFeature> features = Arrays.stream(TableFeature.values())
-                .filter(feature -> feature.isTurnedOnBy(configuration, schema))
-                .flatMap(feature -> feature.withRequirements().stream())
-                .collect(toImmutableSet());
-        return of(store, Protocols.supporting(protocol, features), metadata);
     }
 
     public TableConfiguration configuration()
@@ -87,12 +72,7 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
         }
         Set<String> refused = new TreeSet<>(Sets.filter(protocol.writerFeatures(), name -> TableFeature.named(name).isEmpty()));
         for (TableFeature feature : TableFeature.values()) {
-            boolean writable = switch (feature.support()) {
-                case READ -> !feature.isSupportedBy(protocol);
-                case WRITE_WHILE_OFF -> !isActive(feature);
-                case WRITE -> true;
-            };
-            if (!writable) {
+            if (feature.support() == TableFeature.Support.READ && feature.isSupportedBy(protocol)) {
                 refused.add(feature.featureName());
             }
         }
@@ -101,6 +81,16 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
         }
         if (configuration().get("delta.universalFormat.enabledFormats").filter(formats -> !formats.isEmpty()).isPresent()) {
             throw store.error(NOT_SUPPORTED, "writing is not supported with UniForm, since the metadata of its other formats would fall behind");
+        }
+        IcebergCompatibility.check(store, this);
+        for (String name : ImmutableList.of("_change_type", "_commit_version", "_commit_timestamp")) {
+            if (isActive(TableFeature.CHANGE_DATA_FEED) && schema.column(name).isPresent()) {
+                throw store.error(NOT_SUPPORTED, "the change data feed needs the column name %s for itself".formatted(name));
+            }
+        }
+        if (schema.contains(field -> field.metadata().containsKey("__COLLATIONS"))
+                && Stream.of(TableFeature.INVARIANTS, TableFeature.CHECK_CONSTRAINTS, TableFeature.GENERATED_COLUMNS).anyMatch(this::isActive)) {
+            throw store.error(NOT_SUPPORTED, "writing is not supported with both collations and constraints or generated columns, since strings are compared by their bytes");
         }
     }
 

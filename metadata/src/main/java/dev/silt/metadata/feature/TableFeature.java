@@ -19,13 +19,13 @@ import static java.util.Locale.ENGLISH;
 public enum TableFeature
 {
     APPEND_ONLY("appendOnly", Scope.WRITERS, 2, Support.WRITE, property(TableConfiguration.APPEND_ONLY)),
-    INVARIANTS("invariants", Scope.WRITERS, 2, Support.WRITE_WHILE_OFF, fieldMetadata("delta.invariants")),
-    CHECK_CONSTRAINTS("checkConstraints", Scope.WRITERS, 3, Support.WRITE_WHILE_OFF, propertyPrefix(TableConfiguration.CONSTRAINT_PREFIX)),
-    CHANGE_DATA_FEED("changeDataFeed", Scope.WRITERS, 4, Support.WRITE_WHILE_OFF, property(TableConfiguration.CHANGE_DATA_FEED)),
-    GENERATED_COLUMNS("generatedColumns", Scope.WRITERS, 4, Support.WRITE_WHILE_OFF, fieldMetadata("delta.generationExpression")),
+    INVARIANTS("invariants", Scope.WRITERS, 2, Support.WRITE, fieldMetadata("delta.invariants")),
+    CHECK_CONSTRAINTS("checkConstraints", Scope.WRITERS, 3, Support.WRITE, propertyPrefix(TableConfiguration.CONSTRAINT_PREFIX)),
+    CHANGE_DATA_FEED("changeDataFeed", Scope.WRITERS, 4, Support.WRITE, property(TableConfiguration.CHANGE_DATA_FEED)),
+    GENERATED_COLUMNS("generatedColumns", Scope.WRITERS, 4, Support.WRITE, fieldMetadata("delta.generationExpression")),
     COLUMN_MAPPING("columnMapping", Scope.READERS, 5, Support.WRITE, (configuration, _) -> configuration.columnMapping() != ColumnMapping.NONE),
-    IDENTITY_COLUMNS("identityColumns", Scope.WRITERS, 6, Support.WRITE_WHILE_OFF, fieldMetadata("delta.identity.start")),
-    COLUMN_DEFAULTS("allowColumnDefaults", Scope.WRITERS, 7, Support.WRITE_WHILE_OFF, fieldMetadata("CURRENT_DEFAULT")),
+    IDENTITY_COLUMNS("identityColumns", Scope.WRITERS, 6, Support.WRITE, fieldMetadata("delta.identity.start")),
+    COLUMN_DEFAULTS("allowColumnDefaults", Scope.WRITERS, 7, Support.WRITE, fieldMetadata("CURRENT_DEFAULT")),
     DELETION_VECTORS("deletionVectors", Scope.READERS, 7, Support.WRITE, property(TableConfiguration.DELETION_VECTORS)),
     TIMESTAMP_NTZ("timestampNtz", Scope.READERS, 7, Support.WRITE, fieldKind("timestamp_ntz")),
     TYPE_WIDENING("typeWidening", Scope.READERS, 7, Support.WRITE, property(TableConfiguration.TYPE_WIDENING)),
@@ -33,18 +33,18 @@ public enum TableFeature
     VARIANT_SHREDDING("variantShredding", Scope.READERS, 7, Support.WRITE, property("delta.enableVariantShredding")),
     VACUUM_PROTOCOL_CHECK("vacuumProtocolCheck", Scope.READERS, 7, Support.WRITE, never()),
     DOMAIN_METADATA("domainMetadata", Scope.WRITERS, 7, Support.WRITE, never()),
-    V2_CHECKPOINT("v2Checkpoint", Scope.READERS, 7, Support.READ, propertyValue(TableConfiguration.CHECKPOINT_POLICY, "v2")),
-    ROW_TRACKING("rowTracking", Scope.WRITERS, 7, Support.READ, property(TableConfiguration.ROW_TRACKING)),
-    IN_COMMIT_TIMESTAMP("inCommitTimestamp", Scope.WRITERS, 7, Support.WRITE_WHILE_OFF, property(TableConfiguration.IN_COMMIT_TIMESTAMPS)),
-    CLUSTERING("clustering", Scope.WRITERS, 7, Support.READ, never()),
+    V2_CHECKPOINT("v2Checkpoint", Scope.READERS, 7, Support.WRITE, propertyValue(TableConfiguration.CHECKPOINT_POLICY, "v2")),
+    ROW_TRACKING("rowTracking", Scope.WRITERS, 7, Support.WRITE, property(TableConfiguration.ROW_TRACKING)),
+    IN_COMMIT_TIMESTAMP("inCommitTimestamp", Scope.WRITERS, 7, Support.WRITE, property(TableConfiguration.IN_COMMIT_TIMESTAMPS)),
+    CLUSTERING("clustering", Scope.WRITERS, 7, Support.WRITE, never()),
     CHECKPOINT_PROTECTION("checkpointProtection", Scope.WRITERS, 7, Support.WRITE, never()),
-    MATERIALIZE_PARTITION_COLUMNS("materializePartitionColumns", Scope.WRITERS, 7, Support.READ, never()),
+    MATERIALIZE_PARTITION_COLUMNS("materializePartitionColumns", Scope.WRITERS, 7, Support.WRITE, never()),
     // Strings compare by their bytes, as the protocol allows
-    COLLATIONS("collations", Scope.WRITERS, 7, Support.READ, never()),
+    COLLATIONS("collations", Scope.WRITERS, 7, Support.WRITE, never()),
     // A column of such a type is refused where the schema is parsed
     GEOSPATIAL("geospatial", Scope.READERS, 7, Support.READ, never()),
-    ICEBERG_COMPAT_V1("icebergCompatV1", Scope.WRITERS, 7, Support.WRITE_WHILE_OFF, property("delta.enableIcebergCompatV1")),
-    ICEBERG_COMPAT_V2("icebergCompatV2", Scope.WRITERS, 7, Support.WRITE_WHILE_OFF, property("delta.enableIcebergCompatV2"));
+    ICEBERG_COMPAT_V1("icebergCompatV1", Scope.WRITERS, 7, Support.WRITE, property("delta.enableIcebergCompatV1")),
+    ICEBERG_COMPAT_V2("icebergCompatV2", Scope.WRITERS, 7, Support.WRITE, property("delta.enableIcebergCompatV2"));
 
     public enum Scope
     {
@@ -58,10 +58,6 @@ public enum TableFeature
     public enum Support
     {
         READ,
-        /**
-         * We write the table as long as nothing in it turns the feature on.
-         */
-        WRITE_WHILE_OFF,
         WRITE,
     }
 

@@ -1,21 +1,82 @@
 package dev.silt.metadata.log;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.silt.metadata.action.ActionJson;
+import dev.silt.metadata.action.CommitInfo;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.storage.TableStore;
+import io.trino.filesystem.Location;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.util.Optional;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A {@code .crc} file, which tells a version's protocol and metadata with one request.
  */
 public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata)
 {
+    /**
+     * The number of live files, and the sum of their sizes.
+     */
+    public record Totals(long files, long bytes)
+    {
+        public static final Totals NONE = new Totals(0, 0);
+
+        public Totals plus(Totals other)
+        {
+            return new Totals(files + other.files, bytes + other.bytes);
+        }
+    }
+
+    /**
+     * Empty if the version has no readable checksum.
+     */
+    public static Optional<Totals> readTotals(TableStore store, long version)
+    {
+        try (InputStream input = store.fileSystem().newInputFile(location(store, version)).newStream()) {
+            return Optional.of(ActionJson.MAPPER.readTree(input))
+                    .filter(json -> json.path("numFiles").canConvertToLong() && json.path("tableSizeBytes").canConvertToLong())
+                    .map(json -> new Totals(json.path("numFiles").longValue(), json.path("tableSizeBytes").longValue()));
+        }
+        catch (IOException _) {
+            return Optional.empty();
+        }
+    }
+
+    /**
+     * Leaves an existing file as it is. Transactions and domains are left out, so that readers take them from the log.
+     */
+    public static void write(TableStore store, long version, Protocol protocol, Metadata metadata, Totals totals, Optional<CommitInfo> commit)
+    {
+        ObjectNode json = ActionJson.MAPPER.createObjectNode();
+        commit.flatMap(info -> info.text("txnId")).ifPresent(id -> json.put("txnId", id));
+        json.put("tableSizeBytes", totals.bytes()).put("numFiles", totals.files()).put("numMetadata", 1).put("numProtocol", 1);
+        commit.ifPresent(info -> info.number(CommitInfo.IN_COMMIT_TIMESTAMP).ifPresent(time -> json.put("inCommitTimestampOpt", time)));
+        json.set("metadata", metadata.toJson());
+        json.set("protocol", protocol.toJson());
+        try {
+            store.fileSystem().newOutputFile(location(store, version)).createExclusive((json + "\n").getBytes(UTF_8));
+        }
+        catch (FileAlreadyExistsException _) {
+            // It tells the same
+        }
+        catch (IOException e) {
+            throw store.storageError("write " + location(store, version), e);
+        }
+    }
+
+    private static Location location(TableStore store, long version)
+    {
+        return LogFile.location(store.root(), LogFile.prefix(version) + ".crc");
+    }
+
     /**
      * Empty for a file that is unreadable or of an older layout: the log has the same facts.
      */

@@ -1,5 +1,7 @@
 package dev.silt.metadata.parquet;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.collect.ImmutableList;
 import dev.silt.metadata.schema.Field;
 import io.trino.parquet.writer.ParquetWriter;
@@ -33,6 +35,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Function;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -43,6 +46,7 @@ import static org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit.MICROS;
  */
 public final class ParquetLayout
 {
+    public static final String NESTED_IDS = "delta.columnMapping.nested.ids";
     private static final int MAX_INT32_PRECISION = 9;
     private static final String WRITER_VERSION = "483";
 
@@ -51,7 +55,22 @@ public final class ParquetLayout
 
     public ParquetLayout(List<Field> fields)
     {
-        schema = new MessageType("delta", fields.stream().map(field -> toParquet(field, Repetition.OPTIONAL, ImmutableList.of())).collect(toImmutableList()));
+        schema = new MessageType("delta", fields.stream().map(field -> toParquet(withNestedIds(field), Repetition.OPTIONAL, ImmutableList.of())).collect(toImmutableList()));
+    }
+
+    /**
+     * Gives the elements, keys and values below a column the ids that Iceberg compatibility keeps in the metadata of their nearest named field.
+     */
+    public static Field withNestedIds(Field named)
+    {
+        return withNestedIds(named, named.physicalName(), named.metadataValue(NESTED_IDS).orElse(MissingNode.getInstance()));
+    }
+
+    private static Field withNestedIds(Field field, String key, JsonNode ids)
+    {
+        List<Field> children = field.children().stream().map(child -> field.is(Field.STRUCT) ? withNestedIds(child) : withNestedIds(child, key + "." + child.name(), ids)).toList();
+        OptionalInt id = ids.path(key).canConvertToInt() ? OptionalInt.of(ids.path(key).intValue()) : field.id();
+        return new Field(field.name(), field.physicalName(), id, field.kind(), field.nullable(), children, field.metadata());
     }
 
     public ParquetWriter newWriter(OutputStream output, ParquetWriterOptions options, CompressionCodec codec)

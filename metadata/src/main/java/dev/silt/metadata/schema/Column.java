@@ -116,6 +116,14 @@ public record Column(Field root, List<Integer> path, Role role)
         return fields().stream().map(Field::name).collect(joining("."));
     }
 
+    /**
+     * The names that data files and statistics give the fields from the root down to this one.
+     */
+    public List<String> physicalPath()
+    {
+        return fields().stream().map(Field::physicalName).toList();
+    }
+
     public Type type()
     {
         return role == Role.FILE_MODIFIED_TIME ? TIMESTAMP_TZ_MILLIS : field().type();

@@ -3,6 +3,9 @@ package dev.silt.plugin.config;
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import dev.silt.merge.file.WriteOptions;
+import dev.silt.metadata.evolution.ColumnList;
+import dev.silt.metadata.feature.TableConfiguration;
+import dev.silt.metadata.feature.TableDefinition;
 import io.airlift.units.DataSize;
 import io.airlift.units.Duration;
 import io.trino.parquet.ParquetReaderOptions;
@@ -16,7 +19,10 @@ import io.trino.spi.session.PropertyMetadata;
 import org.apache.parquet.format.CompressionCodec;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.plugin.base.session.PropertyMetadataUtil.dataSizeProperty;
 import static io.trino.plugin.base.session.PropertyMetadataUtil.durationProperty;
 import static io.trino.spi.session.PropertyMetadata.booleanProperty;
@@ -29,6 +35,7 @@ public final class SessionProperties
     private static final String MAX_SPLIT_SIZE = "max_split_size";
     private static final String COMPRESSION = "compression_codec";
     private static final String TARGET_FILE_SIZE = "target_max_file_size";
+    private static final String MIN_IDLE_FILE_SIZE = "idle_writer_min_file_size";
     private static final String STATISTICS_ENABLED = "statistics_enabled";
     private static final String IGNORE_PARQUET_STATISTICS = "parquet_ignore_statistics";
     private static final String USE_COLUMN_INDEX = "parquet_use_column_index";
@@ -53,8 +60,9 @@ public final class SessionProperties
         return ImmutableList.of(
                 durationProperty(DYNAMIC_FILTER_WAIT, "How long a scan waits for the keys of a join", config.getDynamicFilterWait(), false),
                 sizeProperty(MAX_SPLIT_SIZE, "Largest part of a file that one split reads", config.getMaxSplitSize(), "1kB", "1TB"),
-                enumProperty(COMPRESSION, "Compression of new files", SiltConfig.Compression.class, config.getCompression(), false),
-                dataSizeProperty(TARGET_FILE_SIZE, "Size at which a writer starts a new file", config.getTargetFileSize(), false),
+                enumProperty(COMPRESSION, "Compression of new files, in place of the table's or the catalog's", SiltConfig.Compression.class, null, false),
+                dataSizeProperty(TARGET_FILE_SIZE, "Size at which a writer starts a new file, in place of the table's or the catalog's", null, false),
+                dataSizeProperty(MIN_IDLE_FILE_SIZE, "Size from which a file is closed when its writer no longer gets rows for it", config.getMinIdleFileSize(), false),
                 booleanProperty(STATISTICS_ENABLED, "Give the optimizer table statistics", true, false),
                 booleanProperty(IGNORE_PARQUET_STATISTICS, "Read all row groups and pages of a file", reader.isIgnoreStatistics(), false),
                 booleanProperty(USE_COLUMN_INDEX, "Skip pages by Parquet's page index", reader.isUseColumnIndex(), false),
@@ -87,23 +95,37 @@ public final class SessionProperties
                 .build();
     }
 
-    public WriteOptions writeOptions(ConnectorSession session)
+    /**
+     * The session's choice comes before the table's, and that before the catalog's.
+     */
+    public WriteOptions writeOptions(ConnectorSession session, TableDefinition definition)
     {
+        TableConfiguration table = definition.configuration();
+        Set<String> bloomFilterColumns = ColumnList.BLOOM_FILTER.in(table).stream()
+                .flatMap(path -> definition.schema().column(path.last()).stream())
+                .map(column -> column.root().physicalName())
+                .collect(toImmutableSet());
         ParquetWriterOptions writer = ParquetWriterOptions.builder()
                 .setMaxBlockSize(session.getProperty(ROW_GROUP_SIZE, DataSize.class))
                 .setMaxRowGroupRowCount(session.getProperty(ROW_GROUP_ROWS, Integer.class))
                 // Not every reader of Delta tables knows this encoding
                 .setUseDeltaLengthByteArrayEncoding(false)
+                .setBloomFilterColumns(bloomFilterColumns)
                 .build();
-        SiltConfig.Compression compression = session.getProperty(COMPRESSION, SiltConfig.Compression.class);
         return new WriteOptions(
                 writer,
                 readerOptions(session),
-                compression == SiltConfig.Compression.NONE ? CompressionCodec.UNCOMPRESSED : CompressionCodec.valueOf(compression.name()),
-                session.getProperty(TARGET_FILE_SIZE, DataSize.class),
+                Optional.ofNullable(session.getProperty(COMPRESSION, SiltConfig.Compression.class)).map(SessionProperties::codec).or(table::compressionCodec).orElse(codec(config.getCompression())),
+                Optional.ofNullable(session.getProperty(TARGET_FILE_SIZE, DataSize.class)).or(table::targetFileSize).orElse(config.getTargetFileSize()),
+                session.getProperty(MIN_IDLE_FILE_SIZE, DataSize.class),
                 config.getMaxOpenFilesPerWriter(),
                 config.getMaxWriterMemory(),
                 pageIndexers);
+    }
+
+    private static CompressionCodec codec(SiltConfig.Compression compression)
+    {
+        return compression == SiltConfig.Compression.NONE ? CompressionCodec.UNCOMPRESSED : CompressionCodec.valueOf(compression.name());
     }
 
     private static PropertyMetadata<DataSize> sizeProperty(String name, String description, DataSize defaultValue, String min, String max)

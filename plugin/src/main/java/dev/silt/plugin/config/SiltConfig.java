@@ -23,6 +23,7 @@ public class SiltConfig
     private DataSize maxSplitSize = DataSize.of(128, MEGABYTE);
     private Compression compression = Compression.ZSTD;
     private DataSize targetFileSize = DataSize.of(1, GIGABYTE);
+    private DataSize minIdleFileSize = DataSize.of(16, MEGABYTE);
     private int maxOpenFilesPerWriter = 100;
     private DataSize maxWriterMemory = DataSize.of(256, MEGABYTE);
 
@@ -145,6 +146,19 @@ public class SiltConfig
     public SiltConfig setTargetFileSize(DataSize targetFileSize)
     {
         this.targetFileSize = targetFileSize;
+        return this;
+    }
+
+    public DataSize getMinIdleFileSize()
+    {
+        return minIdleFileSize;
+    }
+
+    @Config("delta.idle-writer-min-file-size")
+    @ConfigDescription("Size from which a file is closed when its writer no longer gets rows for it")
+    public SiltConfig setMinIdleFileSize(DataSize minIdleFileSize)
+    {
+        this.minIdleFileSize = minIdleFileSize;
         return this;
     }
 

@@ -15,6 +15,6 @@ public final class Operations
      */
     public static Operation of(ConnectorSession session, String name)
     {
-        return new Operation(name, Optional.of(session.getUser()), ImmutableMap.of("queryId", session.getQueryId()), ImmutableMap.of());
+        return new Operation(name, Optional.of(session.getUser()), ImmutableMap.of("queryId", session.getQueryId()), ImmutableMap.of(), false);
     }
 }

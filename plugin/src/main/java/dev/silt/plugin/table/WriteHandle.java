@@ -1,7 +1,9 @@
 package dev.silt.plugin.table;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
@@ -14,6 +16,7 @@ import io.trino.spi.connector.ConnectorOutputTableHandle;
 import io.trino.spi.connector.ConnectorTableHandle;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -22,18 +25,31 @@ import java.util.Set;
  *
  * @param source the version that is changed; absent for a new table
  * @param domains those that affect how files are written, which is that of clustering
+ * @param updateCases the columns that each UPDATE clause sets, by the clause's number
  * @param nodes the servers that share out the values of identity columns
  */
-public record WriteHandle(CatalogTable table, Protocol protocol, Metadata metadata, Optional<SiltTableHandle> source, List<DomainMetadata> domains, Set<String> updatedColumns, List<String> nodes)
+public record WriteHandle(
+        CatalogTable table,
+        Protocol protocol,
+        Metadata metadata,
+        Optional<SiltTableHandle> source,
+        List<DomainMetadata> domains,
+        Map<Integer, Set<String>> updateCases,
+        List<String> nodes)
 {
     public static WriteHandle of(CatalogTable table, TableDefinition definition, Optional<SiltTableHandle> source)
     {
-        return new WriteHandle(table, definition.protocol(), definition.metadata(), source, ImmutableList.of(), ImmutableSet.of(), ImmutableList.of());
+        return new WriteHandle(table, definition.protocol(), definition.metadata(), source, ImmutableList.of(), ImmutableMap.of(), ImmutableList.of());
     }
 
     public WriteHandle withDomains(List<DomainMetadata> newDomains)
     {
-        return new WriteHandle(table, protocol, metadata, source, newDomains, updatedColumns, nodes);
+        return new WriteHandle(table, protocol, metadata, source, newDomains, updateCases, nodes);
+    }
+
+    public Set<String> updatedColumns()
+    {
+        return ImmutableSet.copyOf(Iterables.concat(updateCases.values()));
     }
 
     public TableDefinition definition(TableStore store)

@@ -1,15 +1,26 @@
 package dev.silt.plugin.write;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import dev.silt.merge.rules.RowRules;
 import dev.silt.merge.sink.DeleteWriter;
+import dev.silt.merge.sink.WriteMetrics;
 import dev.silt.merge.sink.WriteResult;
 import dev.silt.metadata.action.Action;
+import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.commit.Operation;
 import dev.silt.metadata.commit.Transaction;
 import dev.silt.metadata.commit.Transactions;
+import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.feature.IdentityColumn;
+import dev.silt.metadata.feature.IndexedColumns;
+import dev.silt.metadata.feature.RowTracking;
+import dev.silt.metadata.feature.TableDefinition;
+import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.schema.Column;
+import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.Operations;
 import dev.silt.plugin.table.SiltTableHandle;
@@ -29,8 +40,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
+import java.util.Set;
+import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
+import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static java.util.Locale.ENGLISH;
 
 /**
@@ -40,20 +55,9 @@ public final class TableWrites
 {
     private final TransactionTables tables;
     private final Transactions transactions;
-
-    private final Supplier<List<String>> nodes;
-
-    public TableWrites(TransactionTables tables, Transactions transactions)
-    {
-        this(tables, transactions, ImmutableList::of);
-    }
+    private final NodeManager nodes;
 
     public TableWrites(TransactionTables tables, Transactions transactions, NodeManager nodes)
-    {
-        this(tables, transactions, () -> nodes.getAllNodes().stream().map(Node::getNodeIdentifier).sorted().toList());
-    }
-
-    private TableWrites(TransactionTables tables, Transactions transactions, Supplier<List<String>> nodes)
     {
         this.nodes = nodes;
         this.tables = tables;
@@ -70,14 +74,14 @@ public final class TableWrites
 
     public WriteHandle beginInsert(ConnectorSession session, SiltTableHandle handle)
     {
-        OpenTable table = tables.open(session, handle);
-        table.definition().checkWritable(table.store());
-        return new WriteHandle(handle.table(), table.definition().protocol(), table.definition().metadata(), Optional.of(handle), ImmutableList.of(), ImmutableSet.of(), nodes.get());
+        return begin(tables.open(session, handle), handle, ImmutableMap.of(), true);
     }
 
     public void finishInsert(ConnectorSession session, WriteHandle handle, Collection<Slice> fragments)
     {
-        finish(session, handle, Operations.of(session, Operation.WRITE).withParameter("mode", "Append"), ImmutableList.of(), fragments);
+        OpenTable table = tables.open(session, handle.source().orElseThrow());
+        WriteResult result = new WriteResult(fragments);
+        commit(table, result, Operations.of(session, Operation.WRITE).withParameter("mode", "Append"), table.readLog().filters(), result.actions(table.readLog()));
     }
 
     public Column rowIdColumn(ConnectorSession session, SiltTableHandle handle)
@@ -88,18 +92,26 @@ public final class TableWrites
 
     public WriteHandle beginMerge(ConnectorSession session, SiltTableHandle handle, Map<Integer, Collection<ColumnHandle>> updateCaseColumns)
     {
-        return beginInsert(session, handle.asWriteTarget());
+        OpenTable table = tables.open(session, handle);
+        // The engine does not say whether a statement deletes; sinks refuse that at the first such row
+        if (!updateCaseColumns.isEmpty()) {
+            table.definition().checkRowsRemovable(table.store());
+        }
+        return begin(table, handle.asWriteTarget(), ImmutableMap.copyOf(
+                Maps.transformValues(updateCaseColumns, columns -> columns.stream().map(column -> ((Column) column).name()).collect(toImmutableSet()))), !updateCaseColumns.isEmpty());
     }
 
     public void finishMerge(ConnectorSession session, WriteHandle handle, List<ConnectorTableHandle> sources, Collection<Slice> fragments)
     {
-        finishMerge(session, handle, fragments);
-    }
-
-    public void finishMerge(ConnectorSession session, WriteHandle handle, Collection<Slice> fragments)
-    {
+        OpenTable table = tables.open(session, handle.source().orElseThrow());
+        WriteResult result = new WriteResult(fragments);
+        List<Action> actions = result.actions(table.readLog());
+        String name = operationName(handle, sources, result);
+        Operation operation = Operations.of(session, name)
+                .withMetrics(WriteMetrics.of(name, result.rows(), actions))
+                .keepingRowIds(RowTracking.preservedBy(table.definition()).isPresent());
         // Never a blind append, even if the optimizer has removed the scan
-        finish(session, handle, Operations.of(session, "MERGE"), ImmutableList.of(TupleDomain.none()), fragments);
+        commit(table, result, operation, ImmutableList.<TupleDomain<Column>>builder().addAll(table.readLog().filters()).add(TupleDomain.none()).build(), actions);
     }
 
     /**
@@ -107,22 +119,67 @@ public final class TableWrites
      */
     public Optional<ConnectorTableHandle> applyDelete(ConnectorSession session, SiltTableHandle handle)
     {
-        return Optional.empty();
+        return FileDeletes.coversWholeFiles(handle.scan()) ? Optional.of(handle) : Optional.empty();
     }
 
     public OptionalLong executeDelete(ConnectorSession session, SiltTableHandle handle)
     {
-        return OptionalLong.empty();
+        return new FileDeletes(tables.open(session, handle), transactions).delete(Operations.of(session, Operation.DELETE), handle.scan());
     }
 
-    private void finish(ConnectorSession session, WriteHandle handle, Operation operation, List<TupleDomain<Column>> otherReads, Collection<Slice> fragments)
+    /**
+     * Refuses what a sink would refuse later, so that no file is written first.
+     *
+     * @param addsRows false for what may be a DELETE
+     */
+    private WriteHandle begin(OpenTable table, SiltTableHandle source, Map<Integer, Set<String>> updateCases, boolean addsRows)
     {
-        OpenTable table = tables.open(session, handle.source().orElseThrow());
-        WriteResult result = new WriteResult(fragments);
-        List<Action> actions = result.actions(table.readLog());
-        if (!actions.isEmpty()) {
-            List<TupleDomain<Column>> reads = ImmutableList.copyOf(Iterables.concat(table.readLog().filters(), otherReads));
-            result.commit(table.store(), () -> transactions.commit(table.store(), new Transaction(Optional.of(table.snapshot()), operation, reads, actions)));
+        TableStore store = table.store();
+        TableDefinition definition = table.definition();
+        definition.checkWritable(store);
+        if (addsRows) {
+            var _ = new RowRules(store, definition);
+        }
+        try {
+            List<DomainMetadata> domains = TableFeature.CLUSTERING.isSupportedBy(definition.protocol())
+                    ? Stream.ofNullable(table.snapshot().state(store).domains().get(IndexedColumns.CLUSTERING_DOMAIN)).toList()
+                    : ImmutableList.of();
+            var _ = IndexedColumns.of(definition, domains);
+            var _ = definition.configuration().targetFileSize();
+            List<IdentityColumn> identities = IdentityColumn.of(definition);
+            List<String> servers = identities.isEmpty() ? ImmutableList.of() : nodes.getAllNodes().stream().map(Node::getNodeIdentifier).sorted().toList();
+            WriteHandle handle = new WriteHandle(source.table(), definition.protocol(), definition.metadata(), Optional.of(source), domains, updateCases, servers);
+            for (IdentityColumn column : identities) {
+                if (!column.allowsExplicitValues() && handle.updatedColumns().contains(column.name())) {
+                    throw store.error(CONSTRAINT_VIOLATION, "column %s is GENERATED ALWAYS AS IDENTITY, so it cannot be updated".formatted(column.name()));
+                }
+            }
+            return handle;
+        }
+        catch (MalformedException e) {
+            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
+        }
+    }
+
+    /**
+     * The engine runs UPDATE as a MERGE with one clause, so one that only updated, and read no other table, is taken for that.
+     */
+    private static String operationName(WriteHandle handle, List<ConnectorTableHandle> sources, WriteResult result)
+    {
+        if (result.isFromDelete()) {
+            return Operation.DELETE;
+        }
+        boolean onlyUpdates = handle.updateCases().keySet().equals(ImmutableSet.of(0)) && result.rows().inserted() == 0 && result.rows().deleted() == 0;
+        return onlyUpdates && sources.size() <= 1 ? Operation.UPDATE : Operation.MERGE;
+    }
+
+    private void commit(OpenTable table, WriteResult result, Operation operation, List<TupleDomain<Column>> reads, List<Action> fileActions)
+    {
+        if (!fileActions.isEmpty()) {
+            result.commit(table.store(), () -> {
+                List<Action> actions = Stream.concat(result.identityMarks(table.store(), table.definition()).stream(), fileActions.stream()).toList();
+                transactions.commit(table.store(), new Transaction(Optional.of(table.snapshot()), operation, reads, actions));
+            });
         }
     }
 }

@@ -1,0 +1,56 @@
+package dev.silt.plugin.write;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
+import dev.silt.merge.sink.Fragment;
+import dev.silt.merge.sink.WriteMetrics;
+import dev.silt.metadata.action.Action;
+import dev.silt.metadata.commit.Operation;
+import dev.silt.metadata.commit.Transaction;
+import dev.silt.metadata.commit.Transactions;
+import dev.silt.metadata.index.FileGroup;
+import dev.silt.metadata.skipping.FileFilter;
+import dev.silt.metadata.skipping.FileTotals;
+import dev.silt.metadata.storage.CloseableIterator;
+import dev.silt.metadata.storage.TableStore;
+import dev.silt.plugin.table.OpenTable;
+import dev.silt.split.Scan;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * A DELETE that covers whole files, which takes only the log. The change feed reads a removed file as deleted rows.
+ */
+record FileDeletes(OpenTable table, Transactions transactions)
+{
+    /**
+     * For a scan that the engine applies no filter to: whether it returns all rows of each file that it reads.
+     */
+    static boolean coversWholeFiles(Scan scan)
+    {
+        return scan.unenforced().contains(scan.enforced());
+    }
+
+    /**
+     * Returns the number of deleted rows, if the log tells it for every file.
+     */
+    OptionalLong delete(Operation operation, Scan scan)
+    {
+        TableStore store = table.store();
+        table.definition().checkWritable(store);
+        table.definition().checkRowsRemovable(store);
+        List<FileGroup> groups = table.snapshot().files(store, new FileFilter(scan.enforced())).toList();
+        FileTotals totals = FileTotals.of(store, CloseableIterator.of(groups));
+        long now = System.currentTimeMillis();
+        List<Action> removes = groups.stream().flatMap(group -> group.addFiles().stream()).<Action>map(file -> file.toRemove(now, true)).toList();
+        if (!removes.isEmpty()) {
+            Map<String, Long> metrics = WriteMetrics.of(Operation.DELETE, new Fragment.RowChanges(0, 0, totals.rows(), 0), removes);
+            Operation described = operation.withMetrics(Maps.filterKeys(metrics, name -> totals.exact() || !name.equals(WriteMetrics.DELETED_ROWS)));
+            transactions.commit(store, new Transaction(Optional.of(table.snapshot()), described, ImmutableList.of(scan.enforced()), removes));
+        }
+        return totals.exact() ? OptionalLong.of(totals.rows()) : OptionalLong.empty();
+    }
+}
