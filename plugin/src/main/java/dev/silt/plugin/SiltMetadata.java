@@ -239,7 +239,7 @@ final class SiltMetadata
     @Override
     public ColumnMetadata getColumnMetadata(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column)
     {
-        return TableDescriptions.describe((Column) column);
+        return TableDescriptions.describe((Column) column, session.getStart());
     }
 
     // Pushdown
@@ -352,7 +352,7 @@ final class SiltMetadata
     @Override
     public void setTableProperties(ConnectorSession session, ConnectorTableHandle table, Map<String, Optional<Object>> tableProperties)
     {
-        alter(session, table).setProperties(shared.tableProperties(), tableProperties);
+        alter(session, table).setProperties(shared.tableProperties(), tableProperties, properties.readerOptions(session));
     }
 
     @Override
@@ -504,7 +504,7 @@ final class SiltMetadata
     @Override
     public Optional<ConnectorTableLayout> getInsertLayout(ConnectorSession session, ConnectorTableHandle table)
     {
-        return TableWrites.layout(tables.open(session, table).definition().schema().partitionNames());
+        return TableWrites.layout(TableDescriptions.partitionColumnsOfInserts(tables.open(session, table).definition()));
     }
 
     @Override

@@ -1,17 +1,16 @@
 package dev.silt.metadata.evolution;
 
-import com.google.common.collect.Maps;
-import dev.silt.metadata.feature.TableConfiguration;
+import com.google.common.collect.Lists;
+import dev.silt.metadata.expression.SparkExpression;
+import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.schema.FieldPath;
+import dev.silt.metadata.schema.TableSchema;
 import io.trino.spi.TrinoException;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Optional;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static java.util.Locale.ENGLISH;
 
 /**
  * Keeps what names a column right when the column changes, or refuses the change.
@@ -46,7 +45,7 @@ record ColumnReferences(TableDraft draft)
         if (draft.isPartitionColumn(path) && (from.is("float") || from.is("date"))) {
             throw refusal("change the type of", path, "the table is partitioned by it, and its values are stored as text that would read differently");
         }
-        if (from.metadata().keySet().stream().anyMatch(key -> key.equals("delta.generationExpression") || key.startsWith("delta.identity."))) {
+        if (from.metadata().containsKey(SparkExpression.GENERATION_KEY) || from.metadata().containsKey(TableDraft.IDENTITY_KEY)) {
             throw refusal("change the type of", path, "its values are generated");
         }
         checkNotInExpressions("change the type of", path);
@@ -55,11 +54,13 @@ record ColumnReferences(TableDraft draft)
 
     private void checkNotInExpressions(String action, FieldPath path)
     {
-        Map<String, String> expressions = new LinkedHashMap<>(Maps.filterKeys(draft.configuration().entries(), key -> PropertyRules.hasPrefix(key, TableConfiguration.CONSTRAINT_PREFIX)));
-        draft.root().children().forEach(field -> field.metadataValue("delta.generationExpression").ifPresent(text -> expressions.put(field.name(), text.asText())));
-        expressions.forEach((owner, text) -> {
-            if (text.toLowerCase(ENGLISH).contains(path.last().toLowerCase(ENGLISH))) {
-                throw refusal(action, path, "%s may refer to it: %s".formatted(owner, text));
+        TableSchema schema = draft.schema();
+        StoredExpressions.of(draft.configuration(), schema).forEach((owner, text) -> {
+            for (Column column : SparkExpression.columns(schema, text)) {
+                FieldPath used = new FieldPath(Lists.transform(column.fields(), Field::name));
+                if (used.startsWith(path) || path.startsWith(used)) {
+                    throw refusal(action, path, "%s refers to it: %s".formatted(owner, text));
+                }
             }
         });
     }

@@ -18,6 +18,7 @@ import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.index.FileGroup;
+import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.ColumnIds;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.Field;
@@ -49,6 +50,8 @@ import static java.util.Locale.ENGLISH;
  */
 public final class TableDraft
 {
+    static final String IDENTITY_KEY = "delta.identity.start";
+
     private static final Set<String> CHANGE_FEED_COLUMNS = ImmutableSet.of("_change_type", "_commit_version", "_commit_timestamp");
     // Spark accepts these in a name only under column mapping
     private static final CharMatcher NEEDS_MAPPING = CharMatcher.anyOf(" ,;{}()\n\t=");
@@ -139,6 +142,7 @@ public final class TableDraft
         if (TableFeature.ROW_TRACKING.isSupportedBy(protocol)) {
             RowTrackingSetup.nameColumns(this);
         }
+        StoredExpressions.admit(this);
         Metadata metadata = identity.withDescription(description).withSchema(SchemaJson.write(root.children()), partitionNames).withConfiguration(new LinkedHashMap<>(configuration));
         TableDefinition definition = TableDefinition.of(store, protocol, metadata);
         check(definition);
@@ -237,6 +241,11 @@ public final class TableDraft
         return mapping == ColumnMapping.NONE ? field : ids.assign(field);
     }
 
+    boolean isAdded(Field column)
+    {
+        return kept.filter(old -> old.schema().fields().stream().anyMatch(field -> field.physicalName().equals(column.physicalName()))).isEmpty();
+    }
+
     ColumnMapping mapping()
     {
         return mapping;
@@ -328,6 +337,11 @@ public final class TableDraft
         }
         if (supports(TableFeature.CLUSTERING) && !partitionNames.isEmpty()) {
             throw store.error(NOT_SUPPORTED, "a table that is or has been clustered cannot be partitioned");
+        }
+        for (Column column : definition.schema().partitionColumns()) {
+            if (isAdded(column.root()) && column.root().metadata().containsKey(IDENTITY_KEY)) {
+                throw store.error(NOT_SUPPORTED, "the identity column %s cannot partition it".formatted(column.name()));
+            }
         }
         if (definition.isActive(TableFeature.CHANGE_DATA_FEED)) {
             List<String> reserved = root.children().stream().map(Field::name).filter(name -> CHANGE_FEED_COLUMNS.contains(name.toLowerCase(ENGLISH))).toList();

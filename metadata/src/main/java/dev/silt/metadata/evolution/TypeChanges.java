@@ -18,6 +18,7 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
 
 /**
@@ -26,11 +27,16 @@ import static java.util.Locale.ENGLISH;
 public record TypeChanges(TableDraft draft)
 {
     private static final String KEY = "delta.typeChanges";
+    // Where Spark keeps the length of a char or a varchar
+    private static final String LENGTH_KEY = "__CHAR_VARCHAR_TYPE_STRING";
 
     public void set(FieldPath path, Type type)
     {
         Field before = draft.field(path);
         change(path, DeltaTypes.toField(before.name(), type));
+        if (type.equals(VARCHAR)) {
+            draft.replace(path, draft.field(path).withMetadata(LENGTH_KEY, Optional.empty()));
+        }
         // Otherwise a narrower type that Delta lacks, such as varchar(10), would seem to have been applied
         if (draft.field(path).equals(before) && !DeltaTypes.toField("", type).type().equals(type)) {
             throw refusal(path, before.type(), type);

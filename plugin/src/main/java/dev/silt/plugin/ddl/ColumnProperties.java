@@ -6,12 +6,16 @@ import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import dev.silt.metadata.expression.ColumnDefaults;
+import dev.silt.metadata.expression.ExpressionException;
+import dev.silt.metadata.expression.SparkExpression;
 import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
 import jakarta.annotation.Nullable;
 
@@ -39,14 +43,13 @@ final class ColumnProperties
     private static final String DEFAULT_EXPRESSION = "default_expression";
     private static final String NOT_NULL = "not_null";
 
+    private static final String PLACEHOLDER = "NULL";
     private static final String ALWAYS = "ALWAYS";
     private static final String BY_DEFAULT = "BY DEFAULT";
 
-    private static final String GENERATION_KEY = "delta.generationExpression";
     private static final String START_KEY = "delta.identity.start";
     private static final String STEP_KEY = "delta.identity.step";
     private static final String EXPLICIT_KEY = "delta.identity.allowExplicitInsert";
-    private static final String DEFAULT_KEY = "CURRENT_DEFAULT";
 
     static final List<PropertyMetadata<?>> ALL = ImmutableList.of(
             stringProperty(GENERATED_AS, "Spark SQL expression that computes the column from the others", null, false),
@@ -58,13 +61,14 @@ final class ColumnProperties
 
     private ColumnProperties() {}
 
-    static Field toField(TableStore store, ColumnMetadata column)
+    static Field toField(ConnectorSession session, TableStore store, ColumnMetadata column)
     {
         Map<String, Object> properties = column.getProperties();
         Field field = DeltaTypes.toField(column.getName(), column.getType())
                 .withNullable(column.isNullable() && !(boolean) properties.getOrDefault(NOT_NULL, false))
                 .withComment(column.getComment());
-        if (Stream.of(GENERATED_AS, IDENTITY, DEFAULT_EXPRESSION).filter(properties::containsKey).count() + column.getDefaultValue().stream().count() > 1) {
+        Optional<String> literal = column.getDefaultValue().filter(text -> !properties.containsKey(DEFAULT_EXPRESSION) || !text.equalsIgnoreCase(PLACEHOLDER));
+        if (Stream.of(GENERATED_AS, IDENTITY, DEFAULT_EXPRESSION).filter(properties::containsKey).count() + literal.stream().count() > 1) {
             throw invalid(store, field, "can have only one of a default, %s and %s".formatted(GENERATED_AS, IDENTITY));
         }
         if (properties.containsKey(IDENTITY)) {
@@ -73,19 +77,30 @@ final class ColumnProperties
         if (properties.containsKey(IDENTITY_START) || properties.containsKey(IDENTITY_STEP)) {
             throw invalid(store, field, "needs %s = '%s' or '%s' to have a start or a step".formatted(IDENTITY, ALWAYS, BY_DEFAULT));
         }
-        return withDefault(store, field, column.getDefaultValue())
-                .withMetadata(GENERATION_KEY, text(properties.get(GENERATED_AS)));
+        if (properties.containsKey(DEFAULT_EXPRESSION)) {
+            Field withExpression = field.withMetadata(ColumnDefaults.KEY, text(properties.get(DEFAULT_EXPRESSION)));
+            if (!isLiteral(ColumnDefaults.forInsert(withExpression, session.getStart()).orElseThrow())) {
+                throw invalid(store, field, "has a default that is not supported: " + properties.get(DEFAULT_EXPRESSION));
+            }
+            return withExpression;
+        }
+        return withDefault(session, store, field, literal).withMetadata(SparkExpression.GENERATION_KEY, text(properties.get(GENERATED_AS)));
     }
 
     /**
      * @param literal in Trino's SQL
      */
-    static Field withDefault(TableStore store, Field field, Optional<String> literal)
+    static Field withDefault(ConnectorSession session, TableStore store, Field field, Optional<String> literal)
     {
         if (literal.isPresent() && isFilledInBySink(field)) {
             throw invalid(store, field, "is generated, so it cannot have a default");
         }
-        return field.withMetadata(DEFAULT_KEY, literal.map(TextNode::valueOf));
+        try {
+            return field.withMetadata(ColumnDefaults.KEY, literal.map(text -> TextNode.valueOf(ColumnDefaults.toSpark(field, text, session.getTimeZoneKey().getZoneId()))));
+        }
+        catch (ExpressionException e) {
+            throw store.error(StandardErrorCode.INVALID_DEFAULT_COLUMN_VALUE, "the default of column %s: %s".formatted(field.name(), e.getMessage()), e);
+        }
     }
 
     /**
@@ -93,18 +108,24 @@ final class ColumnProperties
      */
     static boolean isFilledInBySink(Field field)
     {
-        return field.metadata().containsKey(GENERATION_KEY) || field.metadata().containsKey(START_KEY);
+        return field.metadata().containsKey(SparkExpression.GENERATION_KEY) || field.metadata().containsKey(START_KEY);
     }
 
+    /**
+     * The engine looks for a default only where the table's description has one, and SHOW CREATE TABLE prints that, so it must be a literal.
+     */
     static Optional<String> defaultLiteral(Field field)
     {
-        return field.metadataValue(DEFAULT_KEY).map(JsonNode::asText);
+        return ColumnDefaults.describe(field).map(text -> isLiteral(text) ? text : PLACEHOLDER);
     }
 
     static Map<String, Object> of(Field field)
     {
         ImmutableMap.Builder<String, Object> properties = ImmutableMap.builder();
-        field.metadataValue(GENERATION_KEY).ifPresent(value -> properties.put(GENERATED_AS, value.asText()));
+        SparkExpression.generationText(field).ifPresent(text -> properties.put(GENERATED_AS, text));
+        if (ColumnDefaults.describe(field).filter(text -> !isLiteral(text)).isPresent()) {
+            properties.put(DEFAULT_EXPRESSION, field.metadataValue(ColumnDefaults.KEY).orElseThrow().asText());
+        }
         field.metadataValue(START_KEY).map(JsonNode::asLong).ifPresent(start -> {
             properties.put(IDENTITY, field.metadataValue(EXPLICIT_KEY).filter(JsonNode::asBoolean).isPresent() ? BY_DEFAULT : ALWAYS);
             Optional.of(start).filter(value -> value != 1).ifPresent(value -> properties.put(IDENTITY_START, value));
@@ -114,6 +135,11 @@ final class ColumnProperties
             properties.put(NOT_NULL, true);
         }
         return properties.buildOrThrow();
+    }
+
+    private static boolean isLiteral(String described)
+    {
+        return !described.startsWith("spark_sql(");
     }
 
     private static Field withIdentity(TableStore store, Field field, Map<String, Object> properties)

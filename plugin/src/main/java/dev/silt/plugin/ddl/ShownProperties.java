@@ -9,6 +9,7 @@ import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.evolution.ClusteringColumns;
 import dev.silt.metadata.evolution.ColumnList;
 import dev.silt.metadata.evolution.PropertyRules;
+import dev.silt.metadata.evolution.StoredExpressions;
 import dev.silt.metadata.feature.Protocols;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableDefinition;
@@ -17,7 +18,6 @@ import dev.silt.metadata.schema.FieldPath;
 import dev.silt.plugin.catalog.CatalogTable;
 import dev.silt.plugin.table.OpenTable;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,18 +53,14 @@ final class ShownProperties
         properties.put(TableProperties.CLUSTERED_BY, lowerCase(clustering.stream().map(path -> path.names().size() == 1 ? path.last() : path.toString())));
         properties.put(TableProperties.BLOOM_FILTER_COLUMNS, lowerCase(ColumnList.BLOOM_FILTER.in(configuration).stream().map(FieldPath::last)));
 
-        List<String> constraints = new ArrayList<>();
         Map<String, String> extras = protocolProperties(definition, !clustering.isEmpty());
         new TreeMap<>(Maps.filterValues(configuration.entries(), Objects::nonNull)).forEach((key, value) -> {
-            if (PropertyRules.hasPrefix(key, TableConfiguration.CONSTRAINT_PREFIX)) {
-                constraints.add(new NamedText(key.substring(TableConfiguration.CONSTRAINT_PREFIX.length()), value).format(": "));
-            }
-            else if (!PropertyRules.isMaintained(key) && !key.equals(ColumnList.BLOOM_FILTER.key()) && TableProperties.DELTA_KEYS.values().stream().noneMatch(key::equalsIgnoreCase)) {
+            if (!PropertyRules.isMaintained(key) && !hasOwnProperty(key)) {
                 extras.putIfAbsent(key, value);
             }
         });
-        properties.put(TableProperties.CHECK_CONSTRAINTS, constraints);
-        properties.put(TableProperties.EXTRA_PROPERTIES_LIST, extras.entrySet().stream().map(extra -> new NamedText(extra.getKey(), extra.getValue()).format("=")).toList());
+        properties.put(TableProperties.CHECK_CONSTRAINTS, format(StoredExpressions.constraints(configuration), ": "));
+        properties.put(TableProperties.EXTRA_PROPERTIES_LIST, format(extras, "="));
         return ImmutableMap.copyOf(Maps.filterValues(properties, value -> !value.equals(ImmutableList.of())));
     }
 
@@ -88,6 +84,18 @@ final class ShownProperties
         }
         Sets.difference(supported, Protocols.supported(implied)).forEach(feature -> properties.put(PropertyRules.FEATURE_PREFIX + feature.featureName(), "supported"));
         return properties;
+    }
+
+    private static boolean hasOwnProperty(String key)
+    {
+        return PropertyRules.hasPrefix(key, TableConfiguration.CONSTRAINT_PREFIX)
+                || key.equals(ColumnList.BLOOM_FILTER.key())
+                || TableProperties.DELTA_KEYS.values().stream().anyMatch(key::equalsIgnoreCase);
+    }
+
+    private static List<String> format(Map<String, String> entries, String separator)
+    {
+        return entries.entrySet().stream().map(entry -> new NamedText(entry.getKey(), entry.getValue()).format(separator)).toList();
     }
 
     private static List<String> lowerCase(Stream<String> names)

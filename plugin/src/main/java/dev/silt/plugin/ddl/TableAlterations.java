@@ -17,6 +17,7 @@ import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.schema.FieldPath;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.Operations;
+import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ColumnPosition;
 import io.trino.spi.connector.ConnectorSession;
@@ -47,15 +48,18 @@ public record TableAlterations(ConnectorSession session, OpenTable table, Transa
         });
     }
 
-    public void setProperties(TableProperties known, Map<String, Optional<Object>> properties)
+    public void setProperties(TableProperties known, Map<String, Optional<Object>> properties, ParquetReaderOptions options)
     {
-        commit(properties.keySet().equals(ImmutableSet.of(TableProperties.CLUSTERED_BY)) ? "CLUSTER BY" : "SET TBLPROPERTIES",
-                draft -> ImmutableMap.of("properties", json(known.apply(draft, properties))));
+        commit(properties.keySet().equals(ImmutableSet.of(TableProperties.CLUSTERED_BY)) ? "CLUSTER BY" : "SET TBLPROPERTIES", draft -> {
+            Map<String, String> given = known.apply(draft, properties);
+            ExistingRows.check(draft, options);
+            return ImmutableMap.of("properties", json(given));
+        });
     }
 
     public void addColumn(ColumnMetadata column, ColumnPosition position)
     {
-        changeColumn("ADD COLUMNS", FieldPath.of(column.getName()), columns -> columns.add(FieldPath.ROOT, ColumnProperties.toField(table.store(), column), switch (position) {
+        changeColumn("ADD COLUMNS", FieldPath.of(column.getName()), columns -> columns.add(FieldPath.ROOT, ColumnProperties.toField(session, table.store(), column), switch (position) {
             case ColumnPosition.First _ -> OptionalInt.of(0);
             case ColumnPosition.After after -> OptionalInt.of(columns.after(after.columnName()));
             case ColumnPosition.Last _ -> OptionalInt.empty();
@@ -97,7 +101,7 @@ public record TableAlterations(ConnectorSession session, OpenTable table, Transa
 
     public void setDefault(FieldPath path, Optional<String> literal)
     {
-        update(path, field -> ColumnProperties.withDefault(table.store(), field, literal));
+        update(path, field -> ColumnProperties.withDefault(session, table.store(), field, literal));
     }
 
     public void truncate()

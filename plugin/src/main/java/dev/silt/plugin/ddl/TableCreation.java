@@ -80,7 +80,7 @@ public final class TableCreation
         TableDraft draft = TableDraft.creating(
                 store,
                 replaced.map(handle -> tables.open(session, handle).snapshot()),
-                metadata.getColumns().stream().map(column -> ColumnProperties.toField(store, column)).toList(),
+                metadata.getColumns().stream().map(column -> ColumnProperties.toField(session, store, column)).toList(),
                 partitionColumns(metadata));
         draft.setDescription(metadata.getComment());
         properties.apply(draft, Maps.transformValues(metadata.getProperties(), Optional::of));

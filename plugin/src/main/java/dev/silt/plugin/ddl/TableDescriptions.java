@@ -2,9 +2,9 @@ package dev.silt.plugin.ddl;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import dev.silt.metadata.expression.ColumnDefaults;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.schema.Column;
-import dev.silt.metadata.schema.Field;
 import dev.silt.plugin.catalog.CatalogTable;
 import dev.silt.plugin.table.OpenTable;
 import io.trino.spi.connector.ColumnMetadata;
@@ -12,6 +12,7 @@ import io.trino.spi.connector.ConnectorCapabilities;
 import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.connector.ConnectorTableSchema;
 
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,9 +29,19 @@ public final class TableDescriptions
 
     private TableDescriptions() {}
 
+    /**
+     * What the engine plans writes by, and what SHOW CREATE TABLE prints.
+     */
     public static ConnectorTableMetadata describe(CatalogTable entry, OpenTable table)
     {
-        return new ConnectorTableMetadata(entry.name(), describeColumns(table.definition(), false), ShownProperties.of(entry, table), table.definition().metadata().description());
+        List<ColumnMetadata> columns = columns(table.definition()).values().stream()
+                .map(column -> builder(column)
+                        .setNullable(column.field().nullable() || ColumnProperties.isFilledInBySink(column.field()))
+                        .setDefaultValue(ColumnProperties.defaultLiteral(column.field()))
+                        .setProperties(ColumnProperties.of(column.field()))
+                        .build())
+                .toList();
+        return new ConnectorTableMetadata(entry.name(), columns, ShownProperties.of(entry, table), table.definition().metadata().description());
     }
 
     /**
@@ -38,12 +49,23 @@ public final class TableDescriptions
      */
     public static ConnectorTableSchema schema(CatalogTable entry, TableDefinition definition)
     {
-        return new ConnectorTableSchema(entry.name(), describeColumns(definition).stream().map(ColumnMetadata::getColumnSchema).toList());
+        return new ConnectorTableSchema(entry.name(), columns(definition).values().stream().map(column -> builder(column).build().getColumnSchema()).toList());
     }
 
+    /**
+     * For listings.
+     */
     public static List<ColumnMetadata> describeColumns(TableDefinition definition)
     {
-        return describeColumns(definition, true);
+        return columns(definition).values().stream().map(column -> builder(column).setDefaultValue(ColumnDefaults.describe(column.field())).build()).toList();
+    }
+
+    /**
+     * The engine takes the value of a default from here, so that of {@code current_timestamp()} is the statement's time.
+     */
+    public static ColumnMetadata describe(Column column, Instant start)
+    {
+        return builder(column).setDefaultValue(ColumnDefaults.forInsert(column.field(), start)).build();
     }
 
     /**
@@ -56,30 +78,21 @@ public final class TableDescriptions
         return columns;
     }
 
-    public static ColumnMetadata describe(Column column)
-    {
-        return describe(column, true);
-    }
-
-    private static List<ColumnMetadata> describeColumns(TableDefinition definition, boolean asDeclared)
-    {
-        return columns(definition).values().stream().map(column -> describe(column, asDeclared)).toList();
-    }
-
     /**
-     * @param asDeclared false where the engine takes the description to check the rows of a write
+     * The partition columns whose values the engine knows.
      */
-    private static ColumnMetadata describe(Column column, boolean asDeclared)
+    public static List<String> partitionColumnsOfInserts(TableDefinition definition)
     {
-        Field field = column.field();
+        return definition.schema().partitionColumns().stream().filter(column -> !ColumnProperties.isFilledInBySink(column.field())).map(Column::name).toList();
+    }
+
+    private static ColumnMetadata.Builder builder(Column column)
+    {
         return ColumnMetadata.builder()
                 .setName(column.name())
                 .setType(column.type())
-                .setNullable(field.nullable() || (!asDeclared && ColumnProperties.isFilledInBySink(field)))
-                .setDefaultValue(ColumnProperties.defaultLiteral(field))
-                .setProperties(ColumnProperties.of(field))
-                .setComment(field.comment())
-                .setHidden(column.role() != Column.Role.DATA && column.role() != Column.Role.PARTITION)
-                .build();
+                .setNullable(column.field().nullable())
+                .setComment(column.field().comment())
+                .setHidden(column.role() != Column.Role.DATA && column.role() != Column.Role.PARTITION);
     }
 }

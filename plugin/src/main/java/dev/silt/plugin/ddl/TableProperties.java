@@ -6,7 +6,7 @@ import com.google.inject.Inject;
 import dev.silt.metadata.evolution.ClusteringColumns;
 import dev.silt.metadata.evolution.ColumnList;
 import dev.silt.metadata.evolution.PropertyChanges;
-import dev.silt.metadata.evolution.PropertyRules;
+import dev.silt.metadata.evolution.StoredExpressions;
 import dev.silt.metadata.evolution.TableDraft;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.schema.ColumnMapping;
@@ -161,9 +161,8 @@ public final class TableProperties
             changes.set(TableConfiguration.CONSTRAINT_PREFIX + constraint.name(), Optional.of(constraint.text().strip()));
         }
         draft.kept().stream()
-                .flatMap(snapshot -> snapshot.definition().metadata().configuration().keySet().stream())
-                .filter(key -> PropertyRules.hasPrefix(key, TableConfiguration.CONSTRAINT_PREFIX))
-                .forEach(key -> changes.setUnlessGiven(key.toLowerCase(ENGLISH), Optional.empty()));
+                .flatMap(snapshot -> StoredExpressions.constraints(snapshot.definition().configuration()).keySet().stream())
+                .forEach(name -> changes.setUnlessGiven(TableConfiguration.CONSTRAINT_PREFIX + name.toLowerCase(ENGLISH), Optional.empty()));
     }
 
     private static Object required(TableDraft draft, String name, Optional<Object> value)
