@@ -51,13 +51,25 @@ final class CommitOutline
             case Protocol found -> protocol = Optional.of(found);
             case Metadata found -> metadata = Optional.of(found);
             case ChangeFile _ -> hasChangeFiles = true;
-            case AddFile add -> addsFiles |= add.dataChange();
+            case AddFile add when add.dataChange() -> {
+                checkPath(add.file());
+                addsFiles = true;
+            }
             case RemoveFile remove when remove.dataChange() -> {
+                checkPath(remove.file());
                 removed.addPath(remove.file().path());
                 remove.file().deletionVector().ifPresent(vector -> removedVectors.put(store.root().key(remove.file().path()), vector));
             }
             default -> {}
         }
+    }
+
+    /**
+     * No snapshot looks at the commits before its checkpoint, so this may be the first to meet a bad path.
+     */
+    private void checkPath(DataFile file)
+    {
+        store.resolve(file.path());
     }
 
     Optional<CommitInfo> info()

@@ -9,6 +9,7 @@ import io.trino.spi.StandardErrorCode;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -39,6 +40,21 @@ final class TestTableChanges
                     ('a', 2, 'update_preimage', 1, TIMESTAMP '2020-01-02 00:00:00.000 UTC'), ('a', 3, 'update_postimage', 1, TIMESTAMP '2020-01-02 00:00:00.000 UTC')
                 """);
         assertThat(execute("SELECT * FROM %s", feed(table, "")).getColumnNames()).containsExactly("part", "id", "_change_type", "_commit_version", "_commit_timestamp");
+    }
+
+    @Test
+    void readsWhatItsOwnStatementsRecord()
+    {
+        for (String properties : ImmutableList.of("deletion_vectors_enabled = true, column_mapping_mode = 'ID'", "deletion_vectors_enabled = false")) {
+            String table = create("WITH (change_data_feed_enabled = true, %s) AS SELECT * FROM (VALUES 1, 2, 3) t(id)", properties);
+            execute("DELETE FROM %s WHERE id = 1", table);
+            execute("MERGE INTO %s USING (VALUES 2, 9) s(key) ON id = key WHEN MATCHED THEN UPDATE SET id = 5 WHEN NOT MATCHED THEN INSERT VALUES (key)", table);
+            execute("TRUNCATE TABLE %s", table);
+            assertThat(changes(table, ", 0")).containsExactly(
+                    "[1, delete, 1]",
+                    "[2, insert, 9]", "[2, update_postimage, 5]", "[2, update_preimage, 2]",
+                    "[3, delete, 3]", "[3, delete, 5]", "[3, delete, 9]");
+        }
     }
 
     @Test
@@ -139,6 +155,15 @@ final class TestTableChanges
         for (String range : ImmutableList.of("", ", 8", ", NULL, NULL, DATE '2000-01-01'")) {
             assertRefused(table, range, "only those since version 9 can be read; its versions are 10 to 11");
         }
+    }
+
+    @Test
+    void namesABadPathInACommitThatACheckpointCovers()
+            throws IOException
+    {
+        String table = cleanedTable();
+        Files.writeString(new LogFixture(folder(table)).commitFile(10), remove(entry("100%")));
+        assertRefused(table, ", 9", "path is not a valid URI: 100%");
     }
 
     @Test
