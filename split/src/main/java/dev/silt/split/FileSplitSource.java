@@ -1,29 +1,20 @@
 package dev.silt.split;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.snapshot.Snapshot;
-import dev.silt.metadata.storage.CloseableIterator;
-import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableStore;
 import io.airlift.units.DataSize;
 import io.airlift.units.Duration;
-import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.DynamicFilterSnapshot;
 import io.trino.spi.metrics.Metrics;
 import io.trino.spi.predicate.TupleDomain;
-import jakarta.annotation.Nullable;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 /**
  * The splits of a scan. It looks at no file before the first batch, by when the engine has waited for the dynamic filter.
@@ -35,12 +26,8 @@ public final class FileSplitSource
     private final ScanFiles files;
     private final Options options;
     private final AtomicReference<TupleDomain<Column>> recordedFilter;
-    private final SplitPacker packer;
-
-    @Nullable
-    private CloseableIterator<FileRange> ranges;
-    private volatile CompletableFuture<List<ConnectorSplit>> batch = completedFuture(ImmutableList.of());
-    private volatile boolean finished;
+    private final SplitBatches batches;
+    private boolean started;
 
     /**
      * How to make splits.
@@ -55,7 +42,7 @@ public final class FileSplitSource
         this.files = new ScanFiles(store, snapshot, scan, Optional.of(readLog).filter(_ -> options.numberFiles()));
         this.options = options;
         this.recordedFilter = readLog.record(scan.predicate());
-        this.packer = new SplitPacker(options.maxSplitSize());
+        this.batches = new SplitBatches(() -> files.open().pipe(ranges -> new SplitPacker(ranges, options.maxSplitSize())));
     }
 
     @Override
@@ -65,55 +52,36 @@ public final class FileSplitSource
     }
 
     @Override
-    public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilterSnapshot)
+    public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot snapshot)
     {
-        batch = CompletableFuture.supplyAsync(() -> nextBatch(maxSize, dynamicFilterSnapshot.currentPredicate()), ReadAhead.executor());
-        return ReadAhead.detached(batch);
+        // The rows of an aggregation are not those of the files
+        if (scan.aggregation().isEmpty()) {
+            TupleDomain<Column> dynamicFilter = snapshot.currentPredicate().transformKeys(Column.class::cast);
+            files.setDynamicFilter(dynamicFilter);
+            if (!started) {
+                // Later filters are narrower, so this one covers all that is read
+                recordedFilter.set(scan.predicate().intersect(dynamicFilter));
+            }
+        }
+        started = true;
+        return batches.next(maxSize);
     }
 
     @Override
     public boolean isFinished()
     {
-        return finished;
+        return batches.isFinished();
     }
 
     @Override
     public void close()
     {
-        var _ = batch.whenComplete((_, _) -> {
-            if (ranges != null) {
-                ranges.close();
-            }
-        });
+        batches.close();
     }
 
     @Override
     public Metrics getMetrics()
     {
         return scan.report().toMetrics();
-    }
-
-    private List<ConnectorSplit> nextBatch(int maxSize, TupleDomain<ColumnHandle> currentFilter)
-    {
-        TupleDomain<Column> dynamicFilter = currentFilter.transformKeys(Column.class::cast);
-        files.setDynamicFilter(dynamicFilter);
-        if (ranges == null) {
-            // Later filters are narrower, so this one covers all that is read
-            if (scan.aggregation().isEmpty()) {
-                recordedFilter.set(scan.predicate().intersect(dynamicFilter));
-            }
-            ranges = files.open();
-        }
-
-        Queue<FileSplit> ready = packer.ready();
-        while (ready.size() < maxSize && ranges.hasNext()) {
-            packer.add(ranges.next());
-        }
-        if (!ranges.hasNext()) {
-            packer.flush();
-        }
-        List<ConnectorSplit> splits = ImmutableList.copyOf(Iterables.limit(Iterables.consumingIterable(ready), maxSize));
-        finished = ready.isEmpty() && !ranges.hasNext();
-        return splits;
     }
 }

@@ -97,8 +97,7 @@ final class ScanFiles
         scan.report().add(Count.FILES, files.size());
         FileGroup kept = skip(files, byPartition, Count.SKIPPED_BY_PARTITION);
         kept = skip(kept, byStatistics, Count.SKIPPED_BY_STATISTICS);
-        // The rows of an aggregation are not those of the files
-        return scan.aggregation().isPresent() ? kept : skip(kept, dynamic, Count.SKIPPED_BY_DYNAMIC_FILTER);
+        return skip(kept, dynamic, Count.SKIPPED_BY_DYNAMIC_FILTER);
     }
 
     private FileGroup skip(FileGroup files, FileFilter filter, Count reason)
@@ -113,7 +112,7 @@ final class ScanFiles
 
     private boolean isCheap(FileChunk chunk)
     {
-        return byPartition.isCheapFor(chunk) && byStatistics.isCheapFor(chunk) && (scan.aggregation().isPresent() || dynamic.isCheapFor(chunk));
+        return byPartition.isCheapFor(chunk) && byStatistics.isCheapFor(chunk) && dynamic.isCheapFor(chunk);
     }
 
     private boolean hasEnough()

@@ -101,9 +101,7 @@ public record Checkpoint(List<LogFile> files, List<Action> tableActions)
         List<TrinoInputFile> inputs = new ArrayList<>();
         files.stream().filter(file -> !isJson(file)).forEach(file -> inputs.add(file.open(store)));
         for (Sidecar sidecar : Iterables.filter(tableActions, Sidecar.class)) {
-            // A sidecar is always in the table's own log, wherever the table was when its path was written
-            String name = sidecar.path().substring(sidecar.path().lastIndexOf('/') + 1);
-            inputs.add(store.fileSystem().newInputFile(store.resolve(LogFile.FOLDER + "/_sidecars/" + name), sidecar.sizeInBytes()));
+            inputs.add(store.fileSystem().newInputFile(store.resolve(sidecar.logPath()), sidecar.sizeInBytes()));
         }
         return inputs;
     }

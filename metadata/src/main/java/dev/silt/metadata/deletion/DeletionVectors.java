@@ -11,6 +11,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.zip.CRC32;
@@ -77,7 +78,7 @@ public final class DeletionVectors
                 if (prefixLength < 0) {
                     throw new MalformedException("the name of its deletion vector is too short");
                 }
-                ByteBuffer id = ByteBuffer.wrap(Z85.decode(path.substring(prefixLength)));
+                ByteBuffer id = ByteBuffer.wrap(Arrays.copyOf(Z85.decode(path.substring(prefixLength)), 2 * Long.BYTES));
                 String name = fileName(new UUID(id.getLong(), id.getLong()));
                 yield Optional.of(store.root().child(prefixLength == 0 ? name : path.substring(0, prefixLength) + "/" + name));
             }

@@ -29,7 +29,7 @@ public record TableRoot(String url)
 
     public TableRoot
     {
-        url = SLASH.trimTrailingFrom(normalize(url.strip()));
+        url = SLASH.trimTrailingFrom(normalize(url));
         checkArgument(url.contains("://"), "Location is not a URL with a folder, such as s3://bucket/folder or file:///folder: %s", url);
     }
 

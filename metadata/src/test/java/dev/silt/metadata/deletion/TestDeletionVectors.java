@@ -60,6 +60,16 @@ final class TestDeletionVectors
     }
 
     @Test
+    void readsTheShortLastGroupOfRustWriters()
+    {
+        String fullGroups = Z85.encode(BitmapFormat.write(RoaringBitmap.bitmapOf(3)));
+        assertThat(read(new DeletionVectorDescriptor("i", fullGroups + "##093", OptionalInt.empty(), 34, 1))).containsExactly(3);
+        for (String invalid : List.of("%%%%%", "##$$$", "#####")) {
+            assertThatThrownBy(() -> read(new DeletionVectorDescriptor("i", fullGroups + invalid, OptionalInt.empty(), 34, 1))).hasMessageContainingAll("data.parquet", "not valid Z85");
+        }
+    }
+
+    @Test
     void anyDamageIsAnErrorThatNamesTheFile()
             throws IOException
     {

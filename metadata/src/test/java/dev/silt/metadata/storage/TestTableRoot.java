@@ -17,9 +17,10 @@ final class TestTableRoot
     @Test
     void hasOneSpelling()
     {
-        assertThat(Stream.of("/data/é t", "/data/é t/", "file:/data/é t", " FILE:///data//é t// ", "local:///data/x/../é t", "file://localhost/data/é t").map(TableRoot::new).distinct())
+        assertThat(Stream.of("/data/é t", "/data/é t/", "file:/data/é t", "FILE:///data//é t//", "local:///data/x/../é t", "file://localhost/data/é t").map(TableRoot::new).distinct())
                 .containsExactly(new TableRoot("file:///data/é t"));
         assertThat(new TableRoot("s3://bucket/").child("a")).hasToString("s3://bucket/a");
+        assertThat(new TableRoot(new TableRoot("/data/t\u3000/").url())).hasToString("file:///data/t\u3000");
         assertThatThrownBy(() -> new TableRoot("data/t")).hasMessageContaining("not a URL");
     }
 

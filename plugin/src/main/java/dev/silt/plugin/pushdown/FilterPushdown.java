@@ -18,6 +18,7 @@ import io.trino.spi.connector.ConstraintApplicationResult;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 
+import java.time.DateTimeException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -33,8 +34,7 @@ final class FilterPushdown
     static Optional<ConstraintApplicationResult<ConnectorTableHandle>> apply(OpenTable table, SiltTableHandle handle, Constraint constraint)
     {
         Scan scan = handle.scan();
-        // Our timestamps are all in UTC, so casts and truncations of them are ranges
-        UtcConstraintExtractor.ExtractionResult extracted = UtcConstraintExtractor.extractTupleDomain(constraint);
+        UtcConstraintExtractor.ExtractionResult extracted = extractRanges(constraint);
         TupleDomain<Column> filter = extracted.tupleDomain().transformKeys(Column.class::cast);
         TupleDomain<Column> predicate = scan.predicate().intersect(filter);
         if (scan.aggregation().isPresent() || predicate.equals(scan.predicate())) {
@@ -45,6 +45,20 @@ final class FilterPushdown
         Scan narrowed = scan.withFilter(predicate.filter((column, _) -> guaranteed.contains(column)), predicate.filter((column, _) -> !guaranteed.contains(column)));
         TupleDomain<ColumnHandle> remaining = filter.filter((column, _) -> !guaranteed.contains(column)).transformKeys(ColumnHandle.class::cast);
         return Optional.of(new ConstraintApplicationResult<>(handle.withScan(narrowed), remaining, extracted.remainingExpression(), false));
+    }
+
+    /**
+     * Our timestamps are all in UTC, so casts and truncations of them are ranges.
+     */
+    private static UtcConstraintExtractor.ExtractionResult extractRanges(Constraint constraint)
+    {
+        try {
+            return UtcConstraintExtractor.extractTupleDomain(constraint);
+        }
+        catch (ArithmeticException | IllegalArgumentException | DateTimeException _) {
+            // A year or a date that no timestamp has
+            return new UtcConstraintExtractor.ExtractionResult(constraint.getSummary(), constraint.getExpression());
+        }
     }
 
     /**

@@ -58,6 +58,6 @@ public final class SiltSplitManager
         ChangesHandle handle = (ChangesHandle) function;
         OpenTable table = transactions.get(transaction).open(session, handle.latest());
         History history = new History(table.store(), table.snapshot());
-        return new ChangeSplitSource(ChangeFeed.files(table.store(), snapshots, history, handle.range(), handle.schema()), properties.maxSplitSize(session));
+        return new ChangeSplitSource(() -> ChangeFeed.files(table.store(), snapshots, history, handle.range(), handle.schema()), properties.maxSplitSize(session));
     }
 }

@@ -35,7 +35,7 @@ public final class TableStores
     public static TableRoot parseLocation(String text, ErrorCodeSupplier code)
     {
         try {
-            TableRoot root = new TableRoot(text);
+            TableRoot root = new TableRoot(text.strip());
             if (root.location().userInfo().filter(user -> user.contains(":")).isPresent()) {
                 throw new TrinoException(code, "A location may not hold a password; put credentials in the catalog's properties");
             }

@@ -1,26 +1,26 @@
 package dev.silt.split.changes;
 
+import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
 import dev.silt.metadata.changes.FileChange;
 import dev.silt.metadata.storage.CloseableIterator;
-import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.split.FileRange;
 import dev.silt.split.FileSplit;
+import dev.silt.split.SplitBatches;
 import dev.silt.split.SplitPacker;
 import io.airlift.units.DataSize;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.DynamicFilterSnapshot;
-import jakarta.annotation.Nullable;
 
-import java.util.ArrayDeque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-
-import static java.util.concurrent.CompletableFuture.completedFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /**
  * The splits of a change feed. It goes through the log no faster than the engine takes them.
@@ -31,77 +31,59 @@ public final class ChangeSplitSource
     // Few of a revised file's rows are read
     private static final double REVISED_WEIGHT = 0.1;
 
-    private final CloseableIterator<FileChange> changes;
-    private final SplitPacker packer;
-    private final Queue<ConnectorSplit> ready = new ArrayDeque<>();
+    private final SplitBatches batches;
 
-    // Of the files in the packer
-    @Nullable
-    private FileChange.Origin origin;
-    private volatile CompletableFuture<List<ConnectorSplit>> batch = completedFuture(ImmutableList.of());
-    private volatile boolean finished;
-
-    public ChangeSplitSource(CloseableIterator<FileChange> changes, DataSize maxSplitSize)
+    public ChangeSplitSource(Supplier<CloseableIterator<FileChange>> changes, DataSize maxSplitSize)
     {
-        this.changes = changes;
-        this.packer = new SplitPacker(maxSplitSize);
+        this.batches = new SplitBatches(() -> changes.get().pipe(files -> splits(Iterators.peekingIterator(files), maxSplitSize)));
     }
 
     @Override
     public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter)
     {
-        batch = CompletableFuture.supplyAsync(() -> nextBatch(maxSize), ReadAhead.executor());
-        return ReadAhead.detached(batch);
+        return batches.next(maxSize);
     }
 
     @Override
     public boolean isFinished()
     {
-        return finished;
+        return batches.isFinished();
     }
 
     @Override
     public void close()
     {
-        finished = true;
-        var _ = batch.whenComplete((_, _) -> changes.close());
+        batches.close();
     }
 
-    private List<ConnectorSplit> nextBatch(int maxSize)
+    private static Iterator<ChangeSplit> splits(PeekingIterator<FileChange> changes, DataSize maxSplitSize)
     {
-        while (!finished && ready.size() < maxSize && changes.hasNext()) {
-            add(changes.next());
-        }
-        boolean exhausted = finished || !changes.hasNext();
-        if (exhausted) {
-            packer.flush();
-            takePacked();
-        }
-        List<ConnectorSplit> splits = ImmutableList.copyOf(Iterables.limit(Iterables.consumingIterable(ready), maxSize));
-        if (exhausted && ready.isEmpty()) {
-            finished = true;
-        }
-        return splits;
+        return Iterators.concat(takeWhile(changes::hasNext, () -> nextRun(changes, maxSplitSize)));
     }
 
-    private void add(FileChange change)
+    /**
+     * The splits of the next files that may share one: those of one origin.
+     */
+    private static Iterator<ChangeSplit> nextRun(PeekingIterator<FileChange> changes, DataSize maxSplitSize)
     {
-        FileRange file = FileRange.whole(change.file());
-        if (change.origin().kind() == FileChange.Kind.REVISED) {
-            ready.add(new ChangeSplit(change.origin(), new FileSplit(ImmutableList.of(file), REVISED_WEIGHT), change.previousVector()));
-            return;
+        FileChange.Origin origin = changes.peek().origin();
+        if (origin.kind() == FileChange.Kind.REVISED) {
+            FileChange change = changes.next();
+            return Iterators.singletonIterator(new ChangeSplit(origin, new FileSplit(ImmutableList.of(FileRange.whole(change.file())), REVISED_WEIGHT), change.previousVector()));
         }
-        if (!change.origin().equals(origin)) {
-            packer.flush();
-            takePacked();
-            origin = change.origin();
-        }
-        packer.add(file);
-        takePacked();
+        Iterator<FileRange> files = takeWhile(() -> changes.hasNext() && changes.peek().origin().equals(origin), () -> FileRange.whole(changes.next().file()));
+        return Iterators.transform(new SplitPacker(files, maxSplitSize), split -> new ChangeSplit(origin, split, Optional.empty()));
     }
 
-    private void takePacked()
+    private static <T> Iterator<T> takeWhile(BooleanSupplier hasNext, Supplier<T> next)
     {
-        Iterables.consumingIterable(packer.ready()).forEach(files -> ready.add(new ChangeSplit(origin, files, Optional.empty())));
+        return new AbstractIterator<>()
+        {
+            @Override
+            protected T computeNext()
+            {
+                return hasNext.getAsBoolean() ? next.get() : endOfData();
+            }
+        };
     }
 }

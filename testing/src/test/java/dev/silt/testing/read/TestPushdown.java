@@ -84,6 +84,9 @@ final class TestPushdown
         assertFilesRead(1, "SELECT id FROM %s WHERE CAST(wall AS date) = DATE '2024-01-15'", "[14]");
         assertFilesRead(3, "SELECT sum(id) FROM %s WHERE date_trunc('month', wall) = DATE '2024-02-01' AND year(time) = 2024", "[1305]");
         assertFilesRead(1, "SELECT sum(id) FROM %s WHERE \"$path\" = '" + scalar("SELECT \"$path\" FROM %s WHERE id = 0", table) + "'", "[45]");
+        for (String farOff : List.of("year(time) < 1000000", "year(time) < 99999999999", "date(time) < DATE '5881580-07-11'")) {
+            assertThat(scalar("SELECT count(*) FROM %s WHERE %s", table, farOff)).isEqualTo(60L);
+        }
         assertThat(rows("SELECT DISTINCT \"$file_size\" > 0, \"$file_modified_time\" > now() - INTERVAL '1' HOUR FROM " + table)).containsExactly("[true, true]");
     }
 
