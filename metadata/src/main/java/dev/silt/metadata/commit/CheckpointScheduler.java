@@ -1,5 +1,7 @@
 package dev.silt.metadata.commit;
 
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
@@ -25,10 +27,13 @@ public final class CheckpointScheduler
 {
     private static final Logger log = Logger.get(CheckpointScheduler.class);
     private static final CompletableFuture<Void> DONE = completedFuture(null);
+    // Checksums are optional, so commits that outrun their upkeep go without
+    private static final int MAX_WAITING_CHECKSUMS = 100;
 
     private final long defaultInterval;
     private final Map<TableRoot, CompletableFuture<Void>> running = new ConcurrentHashMap<>();
     private final Map<TableRoot, Runnable> waiting = new ConcurrentHashMap<>();
+    private final Multiset<TableRoot> waitingChecksums = ConcurrentHashMultiset.create();
     private final Set<TableRoot> failed = ConcurrentHashMap.newKeySet();
     private final LogCleanup cleanup = new LogCleanup();
     private final AtomicLong completedCheckpoints = new AtomicLong();
@@ -97,14 +102,21 @@ public final class CheckpointScheduler
     void afterCommit(TableStore store, ChecksumWriter checksum, Supplier<Snapshot> latest)
     {
         TableRoot root = store.root();
-        enqueue(root, () -> attempt(store, "write a checksum", failedChecksums, () -> checksum.write(store)));
+        if (waitingChecksums.count(root) < MAX_WAITING_CHECKSUMS) {
+            waitingChecksums.add(root);
+            enqueue(root, () -> {
+                waitingChecksums.remove(root);
+                attempt(store, "write a checksum", failedChecksums, () -> checksum.write(store));
+            });
+        }
         boolean scheduled = attempt(store, "start a checkpoint", failedCheckpoints, () -> {
             long interval = checksum.definition().configuration().checkpointInterval().orElse(defaultInterval);
             if (failed.remove(root) || (checksum.version() > 0 && checksum.version() % interval == 0)) {
                 Snapshot snapshot = latest.get();
                 // A newer checkpoint takes the place of one that has not started
-                waiting.put(root, () -> checkpoint(store, snapshot));
-                enqueue(root, () -> Optional.ofNullable(waiting.remove(root)).ifPresent(Runnable::run));
+                if (waiting.put(root, () -> checkpoint(store, snapshot)) == null) {
+                    enqueue(root, () -> waiting.remove(root).run());
+                }
             }
         });
         if (!scheduled) {

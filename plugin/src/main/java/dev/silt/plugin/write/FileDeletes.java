@@ -27,14 +27,6 @@ import java.util.OptionalLong;
 record FileDeletes(OpenTable table, Transactions transactions)
 {
     /**
-     * For a scan that the engine applies no filter to: whether it returns all rows of each file that it reads.
-     */
-    static boolean coversWholeFiles(Scan scan)
-    {
-        return scan.unenforced().contains(scan.enforced());
-    }
-
-    /**
      * Returns the number of deleted rows, if the log tells it for every file.
      */
     OptionalLong delete(Operation operation, Scan scan)

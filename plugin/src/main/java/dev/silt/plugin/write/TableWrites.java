@@ -119,7 +119,7 @@ public final class TableWrites
      */
     public Optional<ConnectorTableHandle> applyDelete(ConnectorSession session, SiltTableHandle handle)
     {
-        return FileDeletes.coversWholeFiles(handle.scan()) ? Optional.of(handle) : Optional.empty();
+        return handle.scan().coversWholeFiles() ? Optional.of(handle) : Optional.empty();
     }
 
     public OptionalLong executeDelete(ConnectorSession session, SiltTableHandle handle)

@@ -112,6 +112,11 @@ final class TestDataFiles
         assertThat(scalar("DELETE FROM %s WHERE regionkey = 0", table)).isEqualTo(0L);
         assertThat(log(table).latestVersion()).isEqualTo(2);
         assertThat(KernelReader.rows(folder(table))).hasSize(15);
+
+        String unpartitioned = create("(x) AS VALUES 1, 2");
+        execute("INSERT INTO %s VALUES 3, 4", unpartitioned);
+        assertThat(dataFilesRead(folder(unpartitioned), "DELETE FROM %s WHERE x > 2", unpartitioned)).as("the statistics cover the filter").isEmpty();
+        assertQuery("TABLE " + unpartitioned).matches("VALUES 1, 2");
         assertThatThrownBy(() -> race(table, "DELETE FROM %s WHERE regionkey = 2", "UPDATE %s SET regionkey = 2 WHERE regionkey = 3")).hasMessageContaining("added the file");
     }
 

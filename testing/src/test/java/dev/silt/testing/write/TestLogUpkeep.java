@@ -13,6 +13,9 @@ import dev.silt.metadata.action.SetTransaction;
 import dev.silt.metadata.action.Sidecar;
 import dev.silt.metadata.checkpoint.Checkpoint;
 import dev.silt.metadata.commit.CheckpointScheduler;
+import dev.silt.metadata.commit.StorageCommitter;
+import dev.silt.metadata.commit.Transaction;
+import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.log.LogListing;
 import dev.silt.metadata.schema.Field;
@@ -20,6 +23,7 @@ import dev.silt.metadata.skipping.FileFilter;
 import dev.silt.metadata.skipping.FileTotals;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.snapshot.SnapshotCache;
+import dev.silt.metadata.storage.DurableLocalFileSystem;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.testing.LogFixture;
@@ -148,6 +152,37 @@ final class TestLogUpkeep
             release.countDown();
         });
         assertThat(log(table).fileNames()).contains(checkpointName(2), "%020d.crc".formatted(1), "%020d.crc".formatted(2));
+    }
+
+    @Test
+    void upkeepThatFallsBehindStaysBounded()
+    {
+        String table = create("(x integer)");
+        CheckpointScheduler scheduler = new CheckpointScheduler(10);
+        SnapshotCache snapshots = new SnapshotCache(DataSize.valueOf("16MB"));
+        Transactions transactions = new Transactions(snapshots, new StorageCommitter(), scheduler);
+        CountDownLatch release = new CountDownLatch(1);
+        TableStore store = new TableStore(new ObservedFileSystem(new DurableLocalFileSystem(Path.of("/")), request -> {
+            if (request.kind() == ObservedFileSystem.Kind.WRITE && request.path().endsWith(".crc")) {
+                Uninterruptibles.awaitUninterruptibly(release, Duration.ofMinutes(5));
+            }
+        }), store(table).root());
+        for (int i = 1; i <= 120; i++) {
+            transactions.commit(store, Transaction.append(snapshots.latest(store), List.of(new AddFile(new DataFile(i + ".parquet", 1, 0, Map.of()), Optional.empty()))));
+        }
+        release.countDown();
+        scheduler.awaitAll();
+        assertThat(scheduler.getCompletedCheckpoints()).isEqualTo(1);
+        assertThat(log(table).fileNames()).contains(checkpointName(120), "%020d.crc".formatted(100), "%020d.crc".formatted(120)).doesNotContain("%020d.crc".formatted(110));
+    }
+
+    @Test
+    void aSnapshotFromAChecksumKeepsItsDomains()
+    {
+        String table = create("(x) WITH (%s) AS VALUES 0, 1", properties("delta.enableRowTracking=true"));
+        assertThat(log(table).file("%020d.crc".formatted(0))).exists();
+        execute("INSERT INTO rival.test.%s VALUES 2", table);
+        assertThat(scalar("SELECT \"$row_id\" FROM %s WHERE x = 2", table)).isEqualTo(2L);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.silt.testing.write;
 
+import com.fasterxml.jackson.databind.node.IntNode;
 import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.feature.RowTracking;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
@@ -121,6 +123,21 @@ final class TestRowFeatures
         execute("INSERT INTO %s VALUES (NULL, 1), (8, 2), (NULL, 3)", table);
         assertThat(rows("SELECT id FROM %s ORDER BY x", table)).containsExactly("[7]", "[9223372036854775806]", "[8]", "[9223372036854775807]");
         assertRefusedWithoutWriting(table, "INSERT INTO %s (x) VALUES 4", "has run out of values");
+    }
+
+    @Test
+    void aNewMarkKeepsLetterCaseAndUnknownProperties()
+    {
+        Field id = Field.of("Id", "long").withComment(Optional.of("kept"));
+        for (String key : List.of("delta.identity.start", "delta.identity.step")) {
+            id = id.withMetadata(key, Optional.of(IntNode.valueOf(1)));
+        }
+        String table = foreign(List.of(id, Field.of("Part", "string")), List.of("Part"), Map.of("Other.Key", "v"), new Protocol(1, 6));
+        execute("INSERT INTO %s (part) VALUES 'a'", table);
+        assertThat(committed(table, "metaData").getFirst().toString().replace(",\\\"delta.identity.highWaterMark\\\":1", "")).isEqualTo(log(table).actions(0, "metaData").getFirst().toString());
+        assertThat(committed(table, "add").getFirst().get("partitionValues")).hasToString("{\"Part\":\"a\"}");
+        assertThat(statistics(table).get("minValues")).hasToString("{\"Id\":1}");
+        assertRefusedWithoutWriting(table, "UPDATE %s SET id = 5", "column Id");
     }
 
     @Test
