@@ -7,17 +7,22 @@ import dev.silt.metadata.storage.TableStore;
  */
 public interface Committer
 {
-    enum Outcome
+    sealed interface Outcome
     {
-        COMMITTED,
+        record Committed()
+                implements Outcome {}
+
         /**
          * Another writer made this version.
          */
-        LOST,
+        record Lost()
+                implements Outcome {}
+
         /**
          * The commit may exist, or may yet come to. Nothing that it names may be deleted.
          */
-        UNKNOWN,
+        record Unknown(Exception lastFailure)
+                implements Outcome {}
     }
 
     /**

@@ -26,12 +26,12 @@ public final class StorageCommitter
     public Outcome commit(TableStore store, long version, byte[] content)
     {
         Location location = LogFile.commitLocation(store.root(), version);
-        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+        for (int attempt = 0; ; attempt++) {
             Backoff.pause(attempt);
             Exception failure;
             try {
                 store.fileSystem().newOutputFile(location).createExclusive(content);
-                return Outcome.COMMITTED;
+                return new Outcome.Committed();
             }
             catch (UnsupportedOperationException e) {
                 throw store.error(NOT_SUPPORTED, "its file system cannot create a file atomically, which a safe commit needs", e);
@@ -41,7 +41,7 @@ public final class StorageCommitter
             }
 
             try (InputStream stored = store.fileSystem().newInputFile(location).newStream()) {
-                return Arrays.equals(stored.readNBytes(content.length + 1), content) ? Outcome.COMMITTED : Outcome.LOST;
+                return Arrays.equals(stored.readNBytes(content.length + 1), content) ? new Outcome.Committed() : new Outcome.Lost();
             }
             catch (FileNotFoundException _) {
                 // A request over a network may still arrive. Sending the same bytes again is safe, and settles it.
@@ -53,7 +53,9 @@ public final class StorageCommitter
                 log.warn(e, "Cannot read back %s", location);
             }
             log.warn(failure, "Cannot tell whether %s was written", location);
+            if (attempt + 1 == MAX_ATTEMPTS) {
+                return new Outcome.Unknown(failure);
+            }
         }
-        return Outcome.UNKNOWN;
     }
 }

@@ -112,9 +112,9 @@ public final class Transactions
         CommitContent content = CommitContent.of(store, transaction, latest, definition, clock.next(store, latest, definition));
         ChecksumWriter checksum = ChecksumWriter.of(content, latest);
         return switch (committer.commit(store, content.version(), content.toBytes())) {
-            case LOST -> false;
-            case UNKNOWN -> throw new CommitStateUnknownException(store, content.version());
-            case COMMITTED -> {
+            case Committer.Outcome.Lost _ -> false;
+            case Committer.Outcome.Unknown unknown -> throw new CommitStateUnknownException(store, content.version(), unknown.lastFailure());
+            case Committer.Outcome.Committed _ -> {
                 clock.remember(store, content);
                 checkpoints.afterCommit(store, checksum, () -> snapshots.latest(store));
                 yield true;

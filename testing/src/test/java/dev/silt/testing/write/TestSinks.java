@@ -10,12 +10,20 @@ import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
+import dev.silt.metadata.commit.CheckpointScheduler;
+import dev.silt.metadata.commit.CommitStateUnknownException;
+import dev.silt.metadata.commit.Operation;
+import dev.silt.metadata.commit.StorageCommitter;
+import dev.silt.metadata.commit.Transaction;
+import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.schema.SchemaJson;
+import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.split.ReadLog;
+import dev.silt.testing.ObservedFileSystem;
 import dev.silt.testing.TestingSilt;
 import io.airlift.slice.Slice;
 import io.airlift.units.DataSize;
@@ -29,6 +37,7 @@ import io.trino.spi.connector.ConnectorPageSink;
 import org.apache.parquet.format.CompressionCodec;
 import org.junit.jupiter.api.Test;
 
+import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +121,21 @@ final class TestSinks
         assertThat(result.identityMarks(store, definition).orElseThrow().schemaString()).contains("highWaterMark\":91");
         // The last sink stands for a server that restarted
         assertThatThrownBy(() -> new WriteResult(fragments).identityMarks(store, definition)).hasMessageContaining("lost count");
+    }
+
+    @Test
+    void anUnknownOutcomeTellsWhatStorageAnswered()
+    {
+        TableStore readOnly = new TableStore(new ObservedFileSystem(store.fileSystem(), request -> {
+            if (request.kind() == ObservedFileSystem.Kind.WRITE) {
+                throw new IOException("Put failed", new IOException("Access Denied"));
+            }
+        }), store.root());
+        TableDefinition table = definition(Field.of("x", "long"), List.of());
+        Transactions transactions = new Transactions(new SnapshotCache(MAX_MEMORY), new StorageCommitter(), new CheckpointScheduler(10));
+        assertThatThrownBy(() -> transactions.commit(readOnly, new Transaction(Optional.empty(), new Operation("CREATE TABLE"), List.of(), List.of(table.protocol(), table.metadata()))))
+                .isInstanceOf(CommitStateUnknownException.class)
+                .hasMessageEndingWith("Access Denied");
     }
 
     private TableDefinition definition(Field first, List<String> partitionColumns)
