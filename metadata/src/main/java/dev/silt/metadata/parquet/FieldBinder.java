@@ -67,6 +67,10 @@ record FieldBinder(ColumnMapping mapping, CalendarRebase rebase)
 
     private BoundField bind(Field field, StoredField stored)
     {
+        if (stored.kind().equals(Field.VOID)) {
+            // What Arrow writes for a column of which it saw only nulls
+            return BoundField.primitive(stored, INTEGER).then(block -> nulls(field, block));
+        }
         if (field.is("variant") && stored.kind().equals(Field.STRUCT)) {
             return VariantReader.bind(stored);
         }

@@ -17,6 +17,7 @@ import org.apache.parquet.format.SchemaElement;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A Parquet file whose footer has been read. It holds nothing open, and several threads may scan it at once.
@@ -27,6 +28,7 @@ public final class ParquetFile
     private final ParquetReaderOptions options;
     private final ParquetMetadata footer;
     private final StoredField schema;
+    private final Set<Long> rawLz4Chunks;
 
     public static ParquetFile open(TrinoInputFile file, ParquetReaderOptions options)
             throws IOException
@@ -42,9 +44,10 @@ public final class ParquetFile
         this.source = source;
         this.options = options;
         FileMetaData thrift = original.getParquetMetadata();
-        List<String> names = thrift.getSchema().stream().map(SchemaElement::getName).toList();
+        List<SchemaElement> elements = thrift.getSchema().stream().map(SchemaElement::deepCopy).toList();
+        this.rawLz4Chunks = Lz4RawSource.relabel(thrift);
         this.footer = CaseCollisions.separate(thrift) ? new ParquetMetadata(thrift, source.getId(), Optional.empty()) : original;
-        this.schema = StoredField.ofFile(footer.getFileMetaData().getSchema(), names);
+        this.schema = StoredField.ofFile(footer.getFileMetaData().getSchema(), elements);
     }
 
     public StoredField schema()
@@ -82,6 +85,10 @@ public final class ParquetFile
     {
         FieldBinder binder = new FieldBinder(mapping, new CalendarRebase(footer.getFileMetaData().getKeyValueMetaData()));
         List<Optional<BoundField>> bound = fields.stream().map(field -> binder.bindChild(field, schema)).toList();
+        var _ = memory.newLocalMemoryContext(ParquetSource.class.getSimpleName()).setBytes(source.retainedBytes());
+        if (!rawLz4Chunks.isEmpty()) {
+            return new ParquetScan(new Lz4RawSource(source.duplicate(), rawLz4Chunks), options, footer.getFileMetaData(), rowGroups, fields, bound, TupleDomain.all(), memory);
+        }
         return new ParquetScan(source.duplicate(), options, footer.getFileMetaData(), rowGroups, fields, bound, new StoredFilter(schema, binder).translate(filter), memory);
     }
 }

@@ -9,6 +9,7 @@ import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.schema.Field;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.BloomFilterStore;
+import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.PrimitiveField;
 import io.trino.parquet.metadata.BlockMetadata;
@@ -19,6 +20,7 @@ import io.trino.parquet.predicate.TupleDomainParquetPredicate;
 import io.trino.parquet.reader.ParquetReader;
 import io.trino.parquet.reader.RowGroupInfo;
 import io.trino.parquet.reader.TrinoColumnIndexStore;
+import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.connector.SourcePage;
@@ -26,6 +28,7 @@ import io.trino.spi.metrics.Metrics;
 import io.trino.spi.predicate.TupleDomain;
 import jakarta.annotation.Nullable;
 import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.internal.filter2.columnindex.ColumnIndexStore;
 import org.joda.time.DateTimeZone;
 
@@ -40,6 +43,7 @@ import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 /**
  * The batches of some row groups of one file.
@@ -49,7 +53,7 @@ public final class ParquetScan
 {
     private static final int MAX_VALUES_TO_PROBE = 1000;
 
-    private final ParquetSource source;
+    private final ParquetDataSource source;
     private final ParquetReader reader;
     private final List<Field> fields;
     private final List<Optional<BoundField>> bound;
@@ -57,7 +61,7 @@ public final class ParquetScan
     private final RowPositions positions;
 
     ParquetScan(
-            ParquetSource source,
+            ParquetDataSource source,
             ParquetReaderOptions options,
             FileMetadata file,
             List<BlockMetadata> rowGroups,
@@ -91,6 +95,9 @@ public final class ParquetScan
             List<RowGroupInfo> selected = new ArrayList<>();
             for (BlockMetadata rowGroup : rowGroups) {
                 PrunedBlockMetadata pruned = PrunedBlockMetadata.createPrunedColumnsMetadata(rowGroup, source.getId(), descriptors);
+                if (pruned.getColumns().stream().anyMatch(column -> column.getCodec().getParquetCompressionCodec() == CompressionCodec.BROTLI)) {
+                    throw new TrinoException(NOT_SUPPORTED, "Trino cannot decompress Brotli");
+                }
                 Optional<ColumnIndexStore> pageIndex = TrinoColumnIndexStore.getColumnIndexStore(source, rowGroup, descriptors, filter, options, Optional.empty());
                 Optional<BloomFilterStore> bloomFilters = BloomFilterStore.getBloomFilterStore(source, rowGroup, filter, options, Optional.empty());
                 if (PredicateUtils.predicateMatches(predicate, pruned, source, descriptors, filter, pageIndex, bloomFilters, DateTimeZone.UTC, MAX_VALUES_TO_PROBE, Optional.empty())) {
@@ -98,7 +105,6 @@ public final class ParquetScan
                 }
             }
             positions = new RowPositions(selected, pagePredicate, read);
-            var _ = memory.newLocalMemoryContext(ParquetSource.class.getSimpleName()).setBytes(source.retainedBytes());
             reader = new ParquetReader(
                     Optional.ofNullable(file.getCreatedBy()),
                     columns,
@@ -132,7 +138,7 @@ public final class ParquetScan
 
     public long readBytes()
     {
-        return Math.max(source.getReadBytes(), source.retainedBytes());
+        return source.getReadBytes();
     }
 
     public long readNanos()

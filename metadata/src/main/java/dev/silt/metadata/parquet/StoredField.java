@@ -6,6 +6,7 @@ import dev.silt.metadata.schema.Field;
 import io.trino.parquet.ParquetTypeUtils;
 import jakarta.annotation.Nullable;
 import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.io.ColumnIO;
 import org.apache.parquet.io.GroupColumnIO;
 import org.apache.parquet.io.PrimitiveColumnIO;
@@ -34,11 +35,11 @@ import java.util.Optional;
 public record StoredField(String name, String kind, List<StoredField> children, ColumnIO column, int repetitionLevel, int definitionLevel, boolean required)
 {
     /**
-     * @param names the file's names in their own letter case, in the order of its schema
+     * @param elements the footer's own, which keep the letter case and the null type that {@code schema} has lost
      */
-    static StoredField ofFile(MessageType schema, List<String> names)
+    static StoredField ofFile(MessageType schema, List<SchemaElement> elements)
     {
-        return of(ParquetTypeUtils.getColumnIO(schema, schema), names.iterator(), true);
+        return of(ParquetTypeUtils.getColumnIO(schema, schema), elements.iterator(), true);
     }
 
     /**
@@ -79,25 +80,29 @@ public record StoredField(String name, String kind, List<StoredField> children, 
         return column.getType().getLogicalTypeAnnotation();
     }
 
-    private static StoredField of(ColumnIO column, Iterator<String> names, boolean asElement)
+    private static StoredField of(ColumnIO column, Iterator<SchemaElement> elements, boolean asElement)
     {
-        String name = names.next();
-        StoredField field = column instanceof GroupColumnIO group ? group(name, group, names) : node(name, primitiveKind(column.getType().asPrimitiveType()), ImmutableList.of(), column);
+        SchemaElement element = elements.next();
+        String name = element.getName();
+        boolean alwaysNull = element.isSetLogicalType() && element.getLogicalType().isSetUNKNOWN();
+        StoredField field = column instanceof GroupColumnIO group
+                ? group(name, group, elements)
+                : node(name, alwaysNull ? Field.VOID : primitiveKind(column.getType().asPrimitiveType()), ImmutableList.of(), column);
         if (asElement || !column.getType().isRepetition(Repetition.REPEATED)) {
             return field;
         }
         return new StoredField(name, Field.ARRAY, ImmutableList.of(field), column, column.getRepetitionLevel() - 1, column.getDefinitionLevel() - 1, true);
     }
 
-    private static StoredField group(String name, GroupColumnIO group, Iterator<String> names)
+    private static StoredField group(String name, GroupColumnIO group, Iterator<SchemaElement> elements)
     {
         LogicalTypeAnnotation annotation = group.getType().getLogicalTypeAnnotation();
         if (annotation instanceof MapLogicalTypeAnnotation || annotation instanceof MapKeyValueTypeAnnotation) {
-            names.next();
-            return node(name, Field.MAP, children((GroupColumnIO) group.getChild(0), names), group);
+            elements.next();
+            return node(name, Field.MAP, children((GroupColumnIO) group.getChild(0), elements), group);
         }
         if (!(annotation instanceof ListLogicalTypeAnnotation)) {
-            return node(name, Field.STRUCT, children(group, names), group);
+            return node(name, Field.STRUCT, children(group, elements), group);
         }
         // Old writers repeat the element itself, with no wrapper
         if (group.getChild(0) instanceof GroupColumnIO wrapper
@@ -105,17 +110,17 @@ public record StoredField(String name, String kind, List<StoredField> children, 
                 && !wrapper.getChild(0).getType().isRepetition(Repetition.REPEATED)
                 && !wrapper.getName().equals("array")
                 && !wrapper.getName().equals(group.getName() + "_tuple")) {
-            names.next();
-            return node(name, Field.ARRAY, children(wrapper, names), group);
+            elements.next();
+            return node(name, Field.ARRAY, children(wrapper, elements), group);
         }
-        return node(name, Field.ARRAY, ImmutableList.of(of(group.getChild(0), names, true)), group);
+        return node(name, Field.ARRAY, ImmutableList.of(of(group.getChild(0), elements, true)), group);
     }
 
-    private static List<StoredField> children(GroupColumnIO group, Iterator<String> names)
+    private static List<StoredField> children(GroupColumnIO group, Iterator<SchemaElement> elements)
     {
         ImmutableList.Builder<StoredField> children = ImmutableList.builder();
         for (int i = 0; i < group.getChildrenCount(); i++) {
-            children.add(of(group.getChild(i), names, false));
+            children.add(of(group.getChild(i), elements, false));
         }
         return children.build();
     }

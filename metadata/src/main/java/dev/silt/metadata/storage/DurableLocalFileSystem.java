@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Comparator.comparing;
 
 /**
@@ -41,6 +43,21 @@ public final class DurableLocalFileSystem
     public TrinoOutputFile newOutputFile(Location location)
     {
         return new DurableOutputFile(location, toFilePath(location));
+    }
+
+    /**
+     * Also those that are symbolic links.
+     */
+    @Override
+    public Set<Location> listDirectories(Location location)
+            throws IOException
+    {
+        if (!directoryExists(location).orElseThrow()) {
+            return super.listDirectories(location);
+        }
+        try (Stream<Path> children = Files.list(rootPath.resolve(location.path()))) {
+            return children.filter(Files::isDirectory).map(child -> location.appendPath(child.getFileName() + "/")).collect(toImmutableSet());
+        }
     }
 
     /**

@@ -21,6 +21,7 @@ import static com.google.common.base.Throwables.getCausalChain;
 import static com.google.common.base.Throwables.getRootCause;
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_FILESYSTEM_ERROR;
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Objects.requireNonNullElse;
 
 /**
@@ -62,6 +63,9 @@ public record TableStore(TrinoFileSystem fileSystem, TableRoot root, String name
     {
         if (failure instanceof TrinoException named && nullToEmpty(named.getRawMessage()).startsWith("Delta table ")) {
             return named;
+        }
+        if (failure instanceof TrinoException refusal && refusal.getErrorCode().equals(NOT_SUPPORTED.toErrorCode())) {
+            return error(NOT_SUPPORTED, "file %s cannot be read: %s".formatted(file, refusal.getRawMessage()), failure);
         }
         if (getCausalChain(failure).stream().anyMatch(FileNotFoundException.class::isInstance)) {
             return error(corruptCode, "file %s is missing".formatted(file), failure);

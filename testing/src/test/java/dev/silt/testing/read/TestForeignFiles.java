@@ -19,11 +19,13 @@ import dev.silt.testing.SqlTest;
 import io.airlift.slice.Slice;
 import io.trino.spi.variant.Variant;
 import io.trino.testing.QueryRunner;
+import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
@@ -79,6 +81,17 @@ final class TestForeignFiles
                 .isEqualTo(KernelReader.rows(execute(sessionWith("max_split_size", "20kB"), "TABLE " + table)));
         assertThat(execute(sessionWith("max_split_size", "20kB"), "SELECT sum(id) FROM " + table).getStatementStats().orElseThrow().getTotalSplits())
                 .isGreaterThan(execute("SELECT sum(id) FROM " + table).getStatementStats().orElseThrow().getTotalSplits());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"LZ4_RAW, PARQUET_1_0", "LZ4_RAW, PARQUET_2_0", "GZIP, PARQUET_2_0"})
+    void codecsAndPageVersions(CompressionCodecName codec, ParquetProperties.WriterVersion version)
+    {
+        String file = write("required int64 id; optional binary name (STRING); optional int32 nothing (UNKNOWN);", 1000, (row, id) -> row.append("id", (long) id).append("name", "n" + id % 7),
+                writer -> writer.withCompressionCodec(codec).withWriterVersion(version).withPageRowCountLimit(100).withRowGroupRowCountLimit(600));
+        String table = table(List.of(Field.of("id", "long"), Field.of("name", "string"), Field.arrayOf("nothing", Field.of("", "string"))), Map.of(), file);
+        assertThat(rows("SELECT sum(id), count(DISTINCT name), count(nothing) FROM " + table)).containsExactly("[499500, 7, 0]");
+        assertThat(rows("SELECT * FROM %s WHERE id = 703 AND name = 'n3'", table)).containsExactly("[703, n3, null]");
     }
 
     @Test
