@@ -166,6 +166,15 @@
                     </execution>
                 </executions>
             </plugin>
+            <plugin>
+                <artifactId>maven-surefire-plugin</artifactId>
+                <configuration>
+                    <systemPropertyVariables>
+                        <!-- The tests resolve Spark's class path with the Maven that runs them -->
+                        <silt.maven>${maven.home}/bin/mvn</silt.maven>
+                    </systemPropertyVariables>
+                </configuration>
+            </plugin>
             <!-- Tests named *IT run after packaging, so they can start a server on the plugin zip -->
             <plugin>
                 <artifactId>maven-failsafe-plugin</artifactId>

@@ -12,6 +12,8 @@ import java.util.stream.IntStream;
 
 import static dev.silt.metadata.expression.FunctionTable.ANY;
 import static dev.silt.metadata.expression.ValueType.BOOLEAN;
+import static io.airlift.slice.Slices.utf8Slice;
+import static java.util.Locale.ENGLISH;
 
 /**
  * Comparisons, three-valued logic and choices.
@@ -54,6 +56,7 @@ final class LogicFunctions
                 List.of(FunctionTable.call("=", List.of(value, arguments.getLast())), Term.of(value.type(), null), value))));
         table.add("coalesce", 1, ANY, LogicFunctions::coalesce);
         table.add("nvl,ifnull", 2, 2, LogicFunctions::coalesce);
+        table.add("typeof", 1, 1, arguments -> Term.of(ValueType.STRING, utf8Slice(Term.comparable(arguments).getFirst().type().toString().toLowerCase(ENGLISH))));
         table.add("greatest", 2, ANY, arguments -> extreme(Term.comparable(arguments), 1));
         table.add("least", 2, ANY, arguments -> extreme(Term.comparable(arguments), -1));
     }
