@@ -6,6 +6,9 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.DomainMetadata;
+import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.feature.IndexedColumns;
+import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.schema.FieldPath;
@@ -17,12 +20,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
+
 /**
  * The columns that a table is clustered by. The log names them physically, so renaming one changes nothing here.
  */
 public final class ClusteringColumns
 {
-    private static final String DOMAIN = "delta.clustering";
+    private static final String DOMAIN = IndexedColumns.CLUSTERING_DOMAIN;
     private static final String COLUMNS = "clusteringColumns";
     // Spark refuses to cluster by more
     private static final int MAX_COLUMNS = 4;
@@ -32,7 +37,12 @@ public final class ClusteringColumns
 
     public static List<FieldPath> of(TableStore store, Snapshot snapshot)
     {
-        return parse(domain(store, snapshot), Field.of("", Field.STRUCT, snapshot.schema().fields()));
+        try {
+            return parse(domain(store, snapshot), Field.of("", Field.STRUCT, snapshot.schema().fields()));
+        }
+        catch (MalformedException e) {
+            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
+        }
     }
 
     /**
@@ -50,6 +60,20 @@ public final class ClusteringColumns
         ObjectNode json = draft.clustering().map(ClusteringColumns::json).filter(JsonNode::isObject).map(ObjectNode.class::cast).orElseGet(ActionJson.MAPPER::createObjectNode);
         json.set(COLUMNS, ActionJson.MAPPER.valueToTree(physical));
         draft.setClustering(new DomainMetadata(DOMAIN, json.toString(), false));
+    }
+
+    /**
+     * Spark clusters only by columns that the table's properties ask statistics for.
+     */
+    static void checkIndexed(TableDraft draft, TableDefinition definition)
+    {
+        Set<List<String>> indexed = IndexedColumns.of(definition, ImmutableList.of());
+        for (FieldPath path : of(draft)) {
+            if (!indexed.contains(physicalPath(draft, path))) {
+                throw draft.store().error(StandardErrorCode.INVALID_TABLE_PROPERTY,
+                        "it cannot be clustered by %s, which has no statistics; name the column in %s".formatted(path, ColumnList.STATISTICS.key()));
+            }
+        }
     }
 
     static List<FieldPath> of(TableDraft draft)

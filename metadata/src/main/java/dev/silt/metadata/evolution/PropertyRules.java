@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.primitives.Longs;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.feature.RowTracking;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.schema.ColumnIds;
 
@@ -57,7 +58,8 @@ public final class PropertyRules
             .put(TableConfiguration.ISOLATION_LEVEL, oneOf("Serializable", "WriteSerializable"))
             .put(TableConfiguration.ROW_TRACKING, FLAG)
             .put(TableConfiguration.TYPE_WIDENING, FLAG)
-            .put(RowTrackingSetup.SUSPENDED, FLAG)
+            .put(TableConfiguration.TARGET_FILE_SIZE, new Rule("a size such as 128mb", PropertyRules::size))
+            .put(RowTracking.SUSPENDED, FLAG)
             .put(ColumnList.STATISTICS.key(), new Rule("a list of columns", Optional::of))
             .put("delta.autoOptimize", FLAG)
             .put("delta.autoOptimize.autoCompact", oneOf("true", "false", "auto", "legacy"))
@@ -70,8 +72,11 @@ public final class PropertyRules
             .put("delta.deletedFileRetentionDuration", INTERVAL)
             .put("delta.enableExpiredLogCleanup", FLAG)
             .put("delta.enableFullRetentionRollback", FLAG)
+            .put("delta.enableIcebergCompatV1", FLAG)
+            .put("delta.enableIcebergCompatV2", FLAG)
             .put("delta.enableVariantShredding", FLAG)
             .put("delta.logRetentionDuration", INTERVAL)
+            .put("delta.parquet.compression.codec", oneOf("none", "uncompressed", "snappy", "gzip", "lz4", "lz4_raw", "zstd"))
             .put("delta.randomizeFilePrefixes", FLAG)
             .put("delta.randomPrefixLength", number(1, Integer.MAX_VALUE))
             .put("delta.setTransactionRetentionDuration", INTERVAL)
@@ -163,6 +168,16 @@ public final class PropertyRules
     private static Rule number(long min, long max)
     {
         return new Rule("a whole number from %s to %s".formatted(min, max), text -> Optional.ofNullable(Longs.tryParse(text)).filter(value -> value >= min && value <= max).map(String::valueOf));
+    }
+
+    private static Optional<String> size(String text)
+    {
+        try {
+            return new TableConfiguration(ImmutableMap.of(TableConfiguration.TARGET_FILE_SIZE, text)).targetFileSize().map(size -> Long.toString(size.toBytes()));
+        }
+        catch (MalformedException _) {
+            return Optional.empty();
+        }
     }
 
     private static Optional<String> interval(String text)

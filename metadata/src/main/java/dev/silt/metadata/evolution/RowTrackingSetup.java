@@ -28,7 +28,6 @@ import static java.util.UUID.randomUUID;
  */
 final class RowTrackingSetup
 {
-    static final String SUSPENDED = "delta.rowTrackingSuspended";
     static final Map<String, String> COLUMN_PREFIXES = ImmutableMap.of(
             RowTracking.ROW_ID_COLUMN, "_row-id-col-",
             RowTracking.COMMIT_VERSION_COLUMN, "_row-commit-version-col-");
@@ -37,8 +36,8 @@ final class RowTrackingSetup
 
     static void nameColumns(TableDraft draft)
     {
-        if (draft.configuration().isEnabled(TableConfiguration.ROW_TRACKING) && draft.configuration().isEnabled(SUSPENDED)) {
-            throw draft.store().error(StandardErrorCode.INVALID_TABLE_PROPERTY, "%s and %s cannot both be true".formatted(TableConfiguration.ROW_TRACKING, SUSPENDED));
+        if (draft.configuration().isEnabled(TableConfiguration.ROW_TRACKING) && draft.configuration().isEnabled(RowTracking.SUSPENDED)) {
+            throw draft.store().error(StandardErrorCode.INVALID_TABLE_PROPERTY, "%s and %s cannot both be true".formatted(TableConfiguration.ROW_TRACKING, RowTracking.SUSPENDED));
         }
         COLUMN_PREFIXES.forEach((key, prefix) -> {
             String name = draft.configuration().get(key).orElseGet(() -> prefix + randomUUID());

@@ -3,7 +3,6 @@ package dev.silt.metadata.evolution;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import dev.silt.metadata.action.Action;
 import dev.silt.metadata.action.AddFile;
@@ -13,6 +12,7 @@ import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.commit.Operation;
 import dev.silt.metadata.commit.Transaction;
 import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.feature.IcebergCompatibility;
 import dev.silt.metadata.feature.Protocols;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableDefinition;
@@ -52,7 +52,6 @@ public final class TableDraft
 {
     static final String IDENTITY_KEY = "delta.identity.start";
 
-    private static final Set<String> CHANGE_FEED_COLUMNS = ImmutableSet.of("_change_type", "_commit_version", "_commit_timestamp");
     // Spark accepts these in a name only under column mapping
     private static final CharMatcher NEEDS_MAPPING = CharMatcher.anyOf(" ,;{}()\n\t=");
 
@@ -343,12 +342,11 @@ public final class TableDraft
                 throw store.error(NOT_SUPPORTED, "the identity column %s cannot partition it".formatted(column.name()));
             }
         }
-        if (definition.isActive(TableFeature.CHANGE_DATA_FEED)) {
-            List<String> reserved = root.children().stream().map(Field::name).filter(name -> CHANGE_FEED_COLUMNS.contains(name.toLowerCase(ENGLISH))).toList();
-            if (!reserved.isEmpty()) {
-                throw store.error(NOT_SUPPORTED, "the change data feed reserves the column names " + reserved);
-            }
+        // Files that were written before lack what Iceberg needs
+        if (IcebergCompatibility.isActive(definition) && kept.filter(old -> !IcebergCompatibility.isActive(old.definition())).isPresent()) {
+            throw store.error(NOT_SUPPORTED, "Iceberg compatibility can be turned on only when a table is created or replaced");
         }
+        clustering.ifPresent(domain -> ClusteringColumns.checkIndexed(this, definition));
         definition.checkWritable(store);
     }
 }

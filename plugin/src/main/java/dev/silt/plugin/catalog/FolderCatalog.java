@@ -196,7 +196,7 @@ public final class FolderCatalog
         List<String> path = Splitter.on('/').splitToList(stored(table.root(), true));
         if (path.size() == 2) {
             NameSlot slot = new NameSlot(folder(session, warehouse).child(path.getFirst()), new SchemaTableName(FolderNames.toName(path.getFirst()), FolderNames.toName(path.getLast())));
-            if (slot.entry().equals(Optional.of(Entry.FREED))) {
+            if (slot.entry().equals(Optional.of(Entry.FREED)) && slot.tableFolder().isEmpty()) {
                 slot.claim(Optional.empty());
             }
         }
