@@ -61,6 +61,9 @@ public final class ColumnIds
 
     private Field mapBelow(Field field, Function<Field, String> physicalName)
     {
+        if (field.metadata().containsKey(Field.USER_TYPE_KEY)) {
+            return field;
+        }
         return field.withChildren(field.children().stream().map(child -> field.is(Field.STRUCT) ? map(child, physicalName) : mapBelow(child, physicalName)).toList());
     }
 

@@ -31,6 +31,11 @@ public record Field(String name, String physicalName, OptionalInt id, String kin
     public static final String MAP = "map";
     public static final String VOID = "void";
 
+    /**
+     * In {@link #metadata}, the JSON of the Spark user-defined type that the field is the stored form of. The schema string has it as the type.
+     */
+    static final String USER_TYPE_KEY = "silt.userDefinedType";
+
     public Field
     {
         children = ImmutableList.copyOf(children);

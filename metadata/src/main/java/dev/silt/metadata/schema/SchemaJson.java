@@ -10,13 +10,14 @@ import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.error.MalformedException;
 
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
 import static com.google.common.base.Strings.isNullOrEmpty;
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Locale.ENGLISH;
 
 /**
@@ -66,7 +67,8 @@ public final class SchemaJson
         }
         Field field = typed(name, json.path("type"), json.path("nullable"), mapping, depth);
         JsonNode metadata = json.path("metadata");
-        Map<String, String> entries = metadata.propertyStream().collect(toImmutableMap(Map.Entry::getKey, entry -> entry.getValue().toString()));
+        Map<String, String> entries = new LinkedHashMap<>(field.metadata());
+        metadata.properties().forEach(entry -> entries.putIfAbsent(entry.getKey(), entry.getValue().toString()));
         if (mapping == ColumnMapping.NONE) {
             return new Field(name, name, OptionalInt.empty(), field.kind(), field.nullable(), field.children(), entries);
         }
@@ -84,6 +86,10 @@ public final class SchemaJson
             throw new MalformedException("the schema nests deeper than the limit of %s levels".formatted(MAX_DEPTH));
         }
         String kind = type.isObject() ? type.path("type").asText() : type.asText();
+        if (kind.equals("udt") && type.has("sqlType")) {
+            // Spark does not map the fields inside such a type
+            return typed(name, type.get("sqlType"), nullable, ColumnMapping.NONE, depth + 1).withMetadata(Field.USER_TYPE_KEY, Optional.of(type));
+        }
         Field field = switch (kind) {
             case Field.STRUCT -> Field.of(name, kind, structFields(type, mapping, depth + 1));
             case Field.ARRAY -> Field.arrayOf(name, typed(name, type.path("elementType"), type.path("containsNull"), mapping, depth + 1));
@@ -101,6 +107,14 @@ public final class SchemaJson
 
     private static JsonNode toJson(Field field)
     {
+        Optional<JsonNode> userType = field.metadataValue(Field.USER_TYPE_KEY);
+        if (userType.isPresent()) {
+            Field stored = typed(field.name(), userType.get(), BooleanNode.TRUE, ColumnMapping.NONE, 1);
+            if (!stored.is(field.kind()) || !stored.children().equals(field.children())) {
+                throw new MalformedException("field %s has a user-defined type of Spark's, whose parts cannot be changed".formatted(field.name()));
+            }
+            return userType.get();
+        }
         ObjectNode type = ActionJson.MAPPER.createObjectNode().put("type", field.kind());
         List<Field> children = field.children();
         switch (field.kind()) {
@@ -111,6 +125,7 @@ public final class SchemaJson
                     json.set("type", toJson(child));
                     ObjectNode metadata = json.put("nullable", child.nullable()).putObject("metadata");
                     child.metadata().forEach((key, value) -> metadata.set(key, ActionJson.parse(key, value)));
+                    metadata.remove(Field.USER_TYPE_KEY);
                 }
             }
             case Field.ARRAY -> {

@@ -3,6 +3,7 @@ package dev.silt.testing.ddl;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
+import dev.silt.metadata.action.ActionJson;
 import io.trino.spi.StandardErrorCode;
 import org.junit.jupiter.api.Test;
 
@@ -165,5 +166,19 @@ final class TestColumnChanges
         assertThat(fields(table).get(0)).hasToString("""
                 {"name":"MixedCase","type":"integer","nullable":true,"metadata":{"owner":{"team":[1.50]},"comment":"c",\
                 "delta.columnMapping.id":1,"delta.columnMapping.physicalName":"MixedCase"}}""");
+    }
+
+    @Test
+    void aUserDefinedTypeIsReadAsItsStoredFormAndKept()
+    {
+        String table = create("AS SELECT 1 a, CAST(ROW(2, ARRAY[0.5]) AS ROW(size int, weights array(double))) v");
+        ObjectNode userType = ActionJson.MAPPER.createObjectNode().put("type", "udt").put("class", "example.VectorUDT").set("sqlType", fields(table).at("/1/type"));
+        editMetadata(table, metadata -> metadata.put("schemaString", metadata.get("schemaString").asText().replace(userType.get("sqlType").toString(), userType.toString())));
+        alter(table, "RENAME COLUMN v TO vector");
+        execute("INSERT INTO %s VALUES (3, ROW(4, ARRAY[1e0]))", table);
+        assertThat(rows("SELECT * FROM %s ORDER BY a", table)).containsExactly("[1, [2, [0.5]]]", "[3, [4, [1.0]]]");
+        assertThat(fields(table).at("/1/type")).isEqualTo(userType);
+        assertThat(fields(table).at("/1/metadata")).hasSize(2);
+        assertRefused(table, "DROP COLUMN vector.size", "user-defined type");
     }
 }
