@@ -49,7 +49,12 @@ public interface DeltaCatalog
     CatalogTable planTable(ConnectorSession session, SchemaTableName name, Optional<TableRoot> location);
 
     /**
-     * Called once the table's log exists. Fails if the name is taken.
+     * Names a new table, once its log exists. Fails if the name is taken.
+     */
+    void publish(ConnectorSession session, CatalogTable table);
+
+    /**
+     * Names an external table that was there before, perhaps under another name too. Fails if the name is taken.
      */
     void register(ConnectorSession session, CatalogTable table);
 

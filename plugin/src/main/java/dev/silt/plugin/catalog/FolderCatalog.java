@@ -1,6 +1,5 @@
 package dev.silt.plugin.catalog;
 
-import com.google.common.base.Splitter;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.inject.Inject;
@@ -27,6 +26,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.SCHEMA_ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
 import static java.util.UUID.randomUUID;
@@ -136,13 +136,16 @@ public final class FolderCatalog
             throw slot.taken();
         }
         if (location.isPresent()) {
+            if (location.get().contains(warehouse)) {
+                throw new TrinoException(NOT_SUPPORTED, "The location of table %s may not hold the warehouse, whose schemas would be its folders: %s".formatted(name, location.get()));
+            }
             return new CatalogTable(name, location.get(), CatalogTable.Ownership.EXTERNAL);
         }
         String folderName = FolderNames.toFolder(name.getTableName());
-        Optional<TableRoot> elsewhere = schemaLocation(session, name.getSchemaName());
+        Optional<TableRoot> elsewhere = schemaLocation(session, name.getSchemaName()).filter(root -> !root.equals(slot.schema().root()));
         // DROP TABLE deletes the folder, so it must hold nothing of anybody else's
         Folder own = slot.schema().child(folderName);
-        if (elsewhere.isEmpty() && own.findFile(file -> !FileNames.isDataFile(file.fileName())).isEmpty()) {
+        if (elsewhere.isEmpty() && !NameSlot.holdsLog(slot.schema()) && own.findFile(file -> !FileNames.isDataFile(file.fileName())).isEmpty()) {
             return new CatalogTable(name, own.root(), CatalogTable.Ownership.IMPLIED);
         }
         Folder parent = elsewhere.map(root -> folder(session, root)).orElse(slot.schema().child(FolderNames.CATALOG_FOLDER).child("data"));
@@ -150,7 +153,26 @@ public final class FolderCatalog
     }
 
     @Override
+    public void publish(ConnectorSession session, CatalogTable table)
+    {
+        if (table.ownership() == CatalogTable.Ownership.IMPLIED) {
+            owners(session).forgetShared(table.root());
+        }
+        else {
+            // Its folder must not be a second table, which would own the files
+            owners(session).slotOf(table.root()).filter(slot -> !slot.name().equals(table.name()) && slot.entry().isEmpty()).ifPresent(NameSlot::free);
+        }
+        claim(session, table);
+    }
+
+    @Override
     public void register(ConnectorSession session, CatalogTable table)
+    {
+        owners(session).markShared(table.root());
+        claim(session, table);
+    }
+
+    private void claim(ConnectorSession session, CatalogTable table)
     {
         NameSlot slot = slot(session, table.name());
         boolean managed = table.ownership() != CatalogTable.Ownership.EXTERNAL;
@@ -178,7 +200,7 @@ public final class FolderCatalog
     {
         // Two renames at once would give the files two owners
         whileUnchanged(session, table, () -> {
-            register(session, new CatalogTable(target, table.root(), table.ownership()));
+            claim(session, new CatalogTable(target, table.root(), table.ownership()));
             unregister(session, table);
         });
     }
@@ -186,19 +208,15 @@ public final class FolderCatalog
     @Override
     public void dropTable(ConnectorSession session, CatalogTable table)
     {
+        boolean deletes = owners(session).ownsItsFolder(table);
         // The name goes first, so that nobody reads a table that is half deleted
         whileUnchanged(session, table, () -> unregister(session, table));
-        if (table.ownership() == CatalogTable.Ownership.EXTERNAL) {
-            return;
-        }
-        folder(session, table.root()).deleteAll();
-        // The entry that hid the folder has nothing left to hide
-        List<String> path = Splitter.on('/').splitToList(stored(table.root(), true));
-        if (path.size() == 2) {
-            NameSlot slot = new NameSlot(folder(session, warehouse).child(path.getFirst()), new SchemaTableName(FolderNames.toName(path.getFirst()), FolderNames.toName(path.getLast())));
-            if (slot.entry().equals(Optional.of(Entry.FREED)) && slot.tableFolder().isEmpty()) {
-                slot.claim(Optional.empty());
-            }
+        if (deletes) {
+            folder(session, table.root()).deleteAll();
+            // The entry that hid the folder has nothing left to hide
+            owners(session).slotOf(table.root())
+                    .filter(slot -> slot.entry().equals(Optional.of(Entry.FREED)) && slot.tableFolder().isEmpty())
+                    .ifPresent(slot -> slot.claim(Optional.empty()));
         }
     }
 
@@ -259,6 +277,11 @@ public final class FolderCatalog
         return entry.get().location()
                 .map(location -> new TableRoot(location.contains("://") ? location : warehouse.url() + "/" + location + "/"))
                 .map(root -> new CatalogTable(slot.name(), root, entry.get().managed() ? CatalogTable.Ownership.MANAGED : CatalogTable.Ownership.EXTERNAL));
+    }
+
+    private FolderOwners owners(ConnectorSession session)
+    {
+        return new FolderOwners(folder(session, warehouse));
     }
 
     private NameSlot slot(ConnectorSession session, SchemaTableName name)

@@ -61,7 +61,7 @@ public final class TableLifecycle
      */
     public void publish(ConnectorSession session, CatalogTable table)
     {
-        catalog.register(session, table);
+        catalog.publish(session, table);
     }
 
     public void register(ConnectorSession session, SchemaTableName name, TableRoot root)

@@ -127,4 +127,66 @@ final class TestFolderCatalog
         execute("DROP TABLE " + broken);
         assertThat(folder(broken)).doesNotExist();
     }
+
+    @Test
+    void anExternalTableInASchemasFolderIsNoSecondTable()
+    {
+        String schema = newName();
+        Path folder = silt.warehouse().resolve(schema).resolve("Sales_v2");
+        execute("CREATE SCHEMA " + schema);
+        execute("CREATE TABLE %s.ext WITH (location = '%s') AS SELECT 1 x", schema, folder);
+        assertQuery("SHOW TABLES FROM " + schema).matches("VALUES 'ext'");
+        assertFails("DROP TABLE %s.sales_v2", schema).hasErrorCode(StandardErrorCode.TABLE_NOT_FOUND);
+        assertFails("DROP SCHEMA %s CASCADE", schema).hasErrorCode(SCHEMA_NOT_EMPTY);
+        assertQuery("TABLE " + register(folder)).matches("VALUES 1");
+    }
+
+    @Test
+    void aSchemaMayBeLocatedInItsOwnFolderOrAnothers()
+    {
+        String own = newName();
+        String guest = newName();
+        for (String schema : ImmutableList.of(own, guest)) {
+            execute("CREATE SCHEMA %s WITH (location = '%s/')", schema, silt.warehouse().resolve(own));
+            execute("CREATE TABLE %s.t AS SELECT 1 x", schema);
+        }
+        assertThat(silt.warehouse().resolve(own).resolve("t")).exists();
+        assertQuery("SHOW TABLES FROM " + own).matches("VALUES 't'");
+        assertFails("DROP SCHEMA %s CASCADE", own).hasErrorCode(SCHEMA_NOT_EMPTY);
+        assertQuery("TABLE %s.t", guest).matches("VALUES 1");
+        execute("DROP SCHEMA %s CASCADE", guest);
+        execute("DROP SCHEMA " + own);
+    }
+
+    @Test
+    void dropKeepsFilesThatWereRegisteredUnderAnotherName()
+    {
+        String table = create("AS SELECT 1 x");
+        String renamed = newName();
+        String alias = register(folder(table));
+        execute("ALTER TABLE %s RENAME TO %s", table, renamed);
+        execute("DROP TABLE " + renamed);
+        assertQuery("TABLE " + alias).matches("VALUES 1");
+        assertThat(rows("SHOW TABLES")).doesNotContain("[" + table + "]", "[" + renamed + "]");
+    }
+
+    @Test
+    void dropRefusesAFolderThatHoldsAnotherTable()
+    {
+        String outer = create("AS SELECT 1 x");
+        String inner = create("WITH (location = '%s') AS SELECT 2 x", folder(outer).resolve("backup"));
+        assertFails("DROP TABLE " + outer).hasMessageContaining("holds another table").hasMessageContaining("/backup");
+        assertQuery("TABLE %s UNION TABLE %s", outer, inner).matches("VALUES 1, 2");
+    }
+
+    @Test
+    void aTablesPartitionFoldersNeverBecomeTablesOrSchemas()
+    {
+        assertFails("CREATE TABLE other (x int) WITH (location = '%s')", silt.warehouse()).hasMessageContaining("may not hold the warehouse");
+        String schema = newName();
+        String table = create("WITH (location = '%s', partitioned_by = ARRAY['p']) AS SELECT 1 x, 2 p", silt.warehouse().resolve(schema));
+        execute("CREATE TABLE %s.\"p=2\" (y int)", schema);
+        assertFails("DROP SCHEMA %s CASCADE", schema).hasErrorCode(SCHEMA_NOT_EMPTY);
+        assertQuery("TABLE " + table).matches("VALUES (1, 2)");
+    }
 }

@@ -1,0 +1,84 @@
+package dev.silt.plugin.catalog;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import com.google.common.hash.Hashing;
+import dev.silt.metadata.log.LogFile;
+import dev.silt.metadata.storage.TableRoot;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.util.List;
+import java.util.Optional;
+
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * Decides whose files a folder holds, so that dropping one table never deletes another's.
+ */
+record FolderOwners(Folder warehouse)
+{
+    private static final String LOG_SEGMENT = "/" + LogFile.FOLDER + "/";
+
+    /**
+     * The name that a folder of a schema has by its place alone.
+     */
+    Optional<NameSlot> slotOf(TableRoot root)
+    {
+        String prefix = spelling(warehouse.root()) + "/";
+        List<String> path = spelling(root).startsWith(prefix) ? Splitter.on('/').splitToList(spelling(root).substring(prefix.length())) : ImmutableList.of();
+        if (path.size() != 2 || !path.stream().allMatch(folder -> !folder.isEmpty() && FolderNames.isVisible(folder))) {
+            return Optional.empty();
+        }
+        return Optional.of(new NameSlot(warehouse.child(path.getFirst()), new SchemaTableName(FolderNames.toName(path.getFirst()), FolderNames.toName(path.getLast()))));
+    }
+
+    /**
+     * Notes that a folder is an external table's, whichever managed table has it too. Finding that one would take reading every entry.
+     */
+    void markShared(TableRoot root)
+    {
+        marks().overwrite(markFile(root), Entry.at(Optional.of(root.url()), false));
+    }
+
+    /**
+     * For a new table in a place where an old one was deleted by hand.
+     */
+    void forgetShared(TableRoot root)
+    {
+        marks().delete(markFile(root));
+    }
+
+    /**
+     * Whether dropping the table deletes its folder. Fails if another table would go with it.
+     */
+    boolean ownsItsFolder(CatalogTable table)
+    {
+        if (table.ownership() == CatalogTable.Ownership.EXTERNAL || marks().read(markFile(table.root())).isPresent()) {
+            return false;
+        }
+        int depth = table.root().location().path().length();
+        new Folder(warehouse.fileSystem(), table.root()).findFile(file -> file.path().indexOf(LOG_SEGMENT, depth) >= 0).ifPresent(file -> {
+            throw new TrinoException(NOT_SUPPORTED, "Cannot drop table %s: its folder holds another table, with the file %s; move that table, or call system.unregister_table to keep all files"
+                    .formatted(table.name(), file));
+        });
+        return true;
+    }
+
+    private Folder marks()
+    {
+        return warehouse.child(FolderNames.CATALOG_FOLDER).child("registered");
+    }
+
+    private static String markFile(TableRoot root)
+    {
+        return Hashing.sha256().hashString(spelling(root), UTF_8) + NameSlot.ENTRY_SUFFIX;
+    }
+
+    // These schemes name the same objects
+    private static String spelling(TableRoot root)
+    {
+        return root.url().replaceFirst("^s3[an]:", "s3:").replaceFirst("^(abfs|wasb)s:", "$1:");
+    }
+}
