@@ -36,6 +36,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static java.util.UUID.randomUUID;
 
 /**
@@ -74,7 +75,8 @@ public final class CheckpointWriter
     {
         // A feature that we do not know may ask for more in a checkpoint
         snapshot.definition().checkWritable(store);
-        LogSegment segment = LogListing.covering(store, OptionalLong.of(snapshot.version())).segment(snapshot.version());
+        LogListing listing = LogListing.covering(store, OptionalLong.of(snapshot.version()));
+        LogSegment segment = listing.segment(snapshot.version());
         if (segment.checkpointVersion() == snapshot.version()) {
             return;
         }
@@ -83,6 +85,7 @@ public final class CheckpointWriter
         try (Closeable _ = writer.main; Closeable _ = writer::dropSidecar) {
             writer.writeTableActions();
             writer.writeFiles();
+            VersionChecksum.readTotals(store, listing, snapshot.version()).ifPresent(writer::checkFileCount);
             writer.writeTombstones(segment);
             writer.publish(location);
         }
@@ -114,6 +117,17 @@ public final class CheckpointWriter
             fileWriter().write(group);
             totals = totals.plus(ChecksumWriter.totals(group));
         });
+    }
+
+    /**
+     * A commit that was cut at the end of a line still parses, and a checkpoint would make the loss permanent.
+     */
+    private void checkFileCount(Totals expected)
+    {
+        if (expected.files() != totals.files()) {
+            throw store.error(DELTA_LAKE_INVALID_TABLE, "the log gives version %s %s files, but its .crc file says %s; restore the damaged commit, or delete the .crc files if they are wrong"
+                    .formatted(snapshot.version(), totals.files(), expected.files()));
+        }
     }
 
     /**

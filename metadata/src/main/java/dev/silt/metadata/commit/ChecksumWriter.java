@@ -9,6 +9,7 @@ import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.index.ChunkView;
 import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.index.FileIndex;
+import dev.silt.metadata.log.LogListing;
 import dev.silt.metadata.log.VersionChecksum;
 import dev.silt.metadata.log.VersionChecksum.Totals;
 import dev.silt.metadata.snapshot.Snapshot;
@@ -47,18 +48,20 @@ record ChecksumWriter(long version, TableDefinition definition, CommitInfo info,
 
     void write(TableStore store)
     {
-        change.flatMap(delta -> totalsBefore(store).map(delta::plus))
+        LogListing listing = LogListing.from(store, Math.max(version - 1, 0));
+        VersionChecksum.deleteLeftOver(store, listing, version);
+        change.flatMap(delta -> totalsBefore(store, listing).map(delta::plus))
                 // It would describe the wrong table in the log of one that took this one's place
                 .filter(_ -> CommitClock.readInfo(store, version).flatMap(stored -> stored.text(CommitContent.TRANSACTION_ID)).equals(info.text(CommitContent.TRANSACTION_ID)))
                 .ifPresent(totals -> VersionChecksum.write(store, version, definition.protocol(), definition.metadata(), totals, Optional.of(info)));
     }
 
-    private Optional<Totals> totalsBefore(TableStore store)
+    private Optional<Totals> totalsBefore(TableStore store, LogListing listing)
     {
         if (previous.isEmpty()) {
             return Optional.of(Totals.NONE);
         }
-        return VersionChecksum.readTotals(store, version - 1).or(() -> Optional.of(previous.get().state(store).files())
+        return VersionChecksum.readTotals(store, listing, version - 1).or(() -> Optional.of(previous.get().state(store).files())
                 .filter(FileIndex::isResident)
                 .map(files -> files.groups(store).map(ChecksumWriter::totals).toList().stream().reduce(Totals.NONE, Totals::plus)));
     }

@@ -15,11 +15,13 @@ import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.TableStore;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_SCHEMA;
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 /**
@@ -33,6 +35,9 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
         try {
             ColumnMapping mapping = TableFeature.COLUMN_MAPPING.isSupportedBy(protocol) ? new TableConfiguration(metadata.configuration()).columnMapping() : ColumnMapping.NONE;
             TableSchema schema = TableSchema.of(metadata, mapping);
+            if (mapping == ColumnMapping.NONE) {
+                checkMappingNotLost(store, metadata, schema);
+            }
             schema.fields().forEach(TableDefinition::checkTypeChanges);
             return new TableDefinition(protocol, metadata, schema);
         }
@@ -114,6 +119,18 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
         }
         if (protocol.minReaderVersion() > Protocol.READER_FEATURES_VERSION) {
             throw store.error(NOT_SUPPORTED, "reader version %s is not supported".formatted(protocol.minReaderVersion()));
+        }
+    }
+
+    /**
+     * Some writers drop the features that the old protocol implied. Going by logical names then would read every value as null.
+     */
+    private static void checkMappingNotLost(TableStore store, Metadata metadata, TableSchema schema)
+    {
+        Optional<String> mode = new TableConfiguration(metadata.configuration()).get(TableConfiguration.COLUMN_MAPPING_MODE).filter(text -> !text.equalsIgnoreCase("none"));
+        if (mode.isPresent() && schema.contains(field -> field.metadataValue(ColumnMapping.PHYSICAL_NAME_KEY).filter(name -> !name.asText().equals(field.name())).isPresent())) {
+            throw store.error(DELTA_LAKE_INVALID_TABLE, "%s is %s and its columns have physical names, but its protocol lacks the feature columnMapping; commit a protocol that has it"
+                    .formatted(TableConfiguration.COLUMN_MAPPING_MODE, mode.get()));
         }
     }
 

@@ -36,10 +36,13 @@ public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata
     }
 
     /**
-     * Empty if the version has no readable checksum.
+     * Empty if the version has no checksum that is readable and its own.
      */
-    public static Optional<Totals> readTotals(TableStore store, long version)
+    public static Optional<Totals> readTotals(TableStore store, LogListing listing, long version)
     {
+        if (listing.checksum(version).isEmpty() || isLeftOver(listing, version)) {
+            return Optional.empty();
+        }
         try (InputStream input = store.fileSystem().newInputFile(location(store, version)).newStream()) {
             return Optional.of(ActionJson.MAPPER.readTree(input))
                     .filter(json -> json.path("numFiles").canConvertToLong() && json.path("tableSizeBytes").canConvertToLong())
@@ -47,6 +50,21 @@ public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata
         }
         catch (IOException _) {
             return Optional.empty();
+        }
+    }
+
+    /**
+     * Deletes a checksum that was written for another commit of this version, as after a repair that deleted that commit by hand.
+     */
+    public static void deleteLeftOver(TableStore store, LogListing listing, long version)
+    {
+        try {
+            if (isLeftOver(listing, version)) {
+                store.fileSystem().deleteFile(location(store, version));
+            }
+        }
+        catch (IOException e) {
+            throw store.storageError("delete " + location(store, version), e);
         }
     }
 
@@ -70,6 +88,12 @@ public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata
         catch (IOException e) {
             throw store.storageError("write " + location(store, version), e);
         }
+    }
+
+    private static boolean isLeftOver(LogListing listing, long version)
+    {
+        LogFile commit = listing.commits().get(version);
+        return commit != null && listing.checksum(version).filter(file -> file.modified().isBefore(commit.modified())).isPresent();
     }
 
     private static Location location(TableStore store, long version)

@@ -37,7 +37,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -205,6 +207,39 @@ final class TestLogUpkeep
         }
         assertThat(log(table).file("%020d.crc".formatted(5))).doesNotExist();
         assertKernelAgrees(table);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aChecksumLeftByADeletedCommitIsNotBuiltOn(boolean redoneByUs)
+            throws IOException
+    {
+        String table = create("(x) AS VALUES 0");
+        insert(table, 1, 1);
+        Files.delete(log(table).commitFile(1));
+        Files.setLastModifiedTime(log(table).file("%020d.crc".formatted(1)), FileTime.from(Instant.now().minusSeconds(60)));
+        if (redoneByUs) {
+            execute("DELETE FROM " + table);
+            assertThat(log(table).file("%020d.crc".formatted(1))).content().contains("\"numFiles\":0,");
+        }
+        else {
+            log(table).commit(LogFixture.line("remove", log(table).actions(0, "add").getFirst()));
+        }
+        insert(table, 2, 2);
+        assertThat(log(table).file("%020d.crc".formatted(2))).content().contains("\"numFiles\":1,");
+    }
+
+    @Test
+    void aCommitThatLostItsLastLineIsNotCheckpointed()
+            throws IOException
+    {
+        String table = create("(x) WITH (checkpoint_interval = 3) AS VALUES 0");
+        insert(table, 1, 2);
+        Files.write(log(table).commitFile(1), Files.readAllLines(log(table).commitFile(1)).subList(0, 1));
+        silt.instance("delta", SnapshotCache.class).invalidateAll();
+        insert(table, 3, 3);
+        assertThat(log(table).fileNames()).doesNotContain(checkpointName(3));
+        assertThat(silt.instance("delta", CheckpointScheduler.class).getLastFailure()).contains(table, ".crc");
     }
 
     @Test

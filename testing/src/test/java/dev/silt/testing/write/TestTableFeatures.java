@@ -8,6 +8,7 @@ import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.parquet.ParquetLayout;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.Field;
+import dev.silt.testing.LogFixture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -143,6 +144,18 @@ final class TestTableFeatures
         assertRefusedWithoutWriting(iceberg("V2", Map.of("delta.universalFormat.enabledFormats", "iceberg"), list), insert, "UniForm");
         Field widened = mapped(Field.of("d", "double"), 2).withMetadata("delta.typeChanges", Optional.of(ActionJson.parse("changes", "[{\"fromType\":\"integer\",\"toType\":\"double\"}]")));
         assertRefusedWithoutWriting(iceberg("V2", Map.of(), widened), insert, "from integer to double");
+    }
+
+    @Test
+    void aProtocolThatLostColumnMappingIsRefused()
+    {
+        String table = create("(a, b) WITH (column_mapping_mode = 'NAME', deletion_vectors_enabled = false) AS VALUES (1, 1), (2, 2)");
+        log(table).commit(LogFixture.line("protocol", new Protocol(3, 7, Set.of("timestampNtz"), Set.of("timestampNtz")).toJson()));
+        assertRefusedWithoutWriting(table, "DELETE FROM %s WHERE a = 1", "lacks the feature columnMapping");
+        assertRefusedWithoutWriting(table, "TABLE %s", "lacks the feature columnMapping");
+
+        log(table).commit(LogFixture.line("protocol", new Protocol(3, 7, Set.of("columnMapping"), Set.of("columnMapping")).toJson()));
+        assertQuery("SELECT b FROM " + table).matches("VALUES 1, 2");
     }
 
     @Test
