@@ -55,6 +55,7 @@ public final class MergeSink
     private final boolean keepsRowIds;
     private final RowWriter rows;
     private final Optional<ChangeWriter> changeFeed;
+    private final Rollback rollback;
     private final DeletedRows deletedRows = new DeletedRows();
     private Fragment.RowChanges changes = Fragment.RowChanges.NONE;
     private boolean isDeleteStatement;
@@ -74,6 +75,7 @@ public final class MergeSink
         this.rows = new RowWriter(context, context.dataLayout(rowId));
         // Readers take the changes of a plain INSERT from its data files
         this.changeFeed = merging && definition.isActive(TableFeature.CHANGE_DATA_FEED) ? Optional.of(new ChangeWriter(context)) : Optional.empty();
+        this.rollback = new Rollback(this, context, rows, changeFeed);
     }
 
     public static ConnectorPageSink forInsert(WriteContext context, Supplier<IdentityLane> lane)
@@ -141,6 +143,7 @@ public final class MergeSink
     @Override
     public CompletableFuture<Collection<Slice>> finish()
     {
+        rollback.disarm();
         // Data files, change files and deletions go to storage side by side
         List<DeletedRows.FileRows> deleted = deletedRows.files();
         CompletableFuture<List<AddFile>> files = CompletableFuture.supplyAsync(rows::finish, ReadAhead.executor());
@@ -167,11 +170,7 @@ public final class MergeSink
     @Override
     public void abort()
     {
-        var _ = finishing.whenComplete((_, _) -> {
-            rows.abort();
-            changeFeed.ifPresent(ChangeWriter::abort);
-            WriteResult.deleteQuietly(context.store(), context.createdFiles());
-        });
+        var _ = finishing.whenComplete((_, _) -> rollback.run());
     }
 
     @Override

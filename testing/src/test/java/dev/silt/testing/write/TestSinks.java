@@ -36,6 +36,7 @@ import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.connector.ConnectorPageSink;
 import org.apache.parquet.format.CompressionCodec;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 import java.io.IOException;
 import java.util.Collections;
@@ -43,6 +44,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -61,7 +65,13 @@ final class TestSinks
     private static final DataSize MAX_MEMORY = DataSize.valueOf("4MB");
     private static final Field TEXT = Field.of("text", "string");
 
-    private final TableStore store = new TableStore(new MemoryFileSystem(), new TableRoot("memory:///table"));
+    private final MemoryFileSystem storage = new MemoryFileSystem();
+    private final BlockingQueue<String> deleted = new LinkedBlockingQueue<>();
+    private final TableStore store = new TableStore(new ObservedFileSystem(storage, request -> {
+        if (request.kind() == ObservedFileSystem.Kind.DELETE) {
+            deleted.add(request.path());
+        }
+    }), new TableRoot("memory:///table"));
     private final Random random = new Random(1);
 
     @Test
@@ -97,6 +107,22 @@ final class TestSinks
         sink.closeIdleWriters();
         var _ = sink.appendPage(page(List.of(1L), 1));
         assertThat(files(sink)).as("a small file stays open").map(file -> file.recordCount().orElseThrow()).containsExactly(100L, 2L);
+    }
+
+    @Test
+    @Timeout(300)
+    void anAbandonedSinkDeletesItsFilesAndAFinishedOneKeepsThem()
+            throws InterruptedException, IOException
+    {
+        AddFile kept = getOnlyElement(files(sinkWithAClosedFile()));
+        assertThat(sinkWithAClosedFile().getCompletedBytes()).isPositive();
+        String path = null;
+        while (path == null) {
+            System.gc();
+            path = deleted.poll(1, TimeUnit.SECONDS);
+        }
+        assertThat(path).endsWith(".parquet").doesNotEndWith(kept.file().path());
+        assertThat(storage.newInputFile(store.resolve(kept.file().path())).exists()).isTrue();
     }
 
     @Test
@@ -136,6 +162,15 @@ final class TestSinks
         assertThatThrownBy(() -> transactions.commit(readOnly, new Transaction(Optional.empty(), new Operation("CREATE TABLE"), List.of(), List.of(table.protocol(), table.metadata()))))
                 .isInstanceOf(CommitStateUnknownException.class)
                 .hasMessageEndingWith("Access Denied");
+    }
+
+    private ConnectorPageSink sinkWithAClosedFile()
+    {
+        ConnectorPageSink sink = sink(definition(Field.of("p", "long"), List.of()), new IdentityLane(0, 1));
+        var _ = sink.appendPage(page(Collections.nCopies(100, 1L), 1000));
+        sink.closeIdleWriters();
+        sink.closeIdleWriters();
+        return sink;
     }
 
     private TableDefinition definition(Field first, List<String> partitionColumns)
