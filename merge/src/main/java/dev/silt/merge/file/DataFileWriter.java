@@ -59,6 +59,11 @@ final class DataFileWriter
         return writer.getEstimatedWrittenBytes();
     }
 
+    long unwrittenBytes()
+    {
+        return Math.max(size() - output.length, 0);
+    }
+
     long retainedBytes()
     {
         return writer.getRetainedBytes() + memory.getBytes();

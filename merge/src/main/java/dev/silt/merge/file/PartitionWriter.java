@@ -123,6 +123,11 @@ final class PartitionWriter
         return waitingBytes;
     }
 
+    long unwrittenBytes()
+    {
+        return waitingBytes + (builder == null ? 0 : builder.getSizeInBytes()) + (file == null ? 0 : file.unwrittenBytes());
+    }
+
     long retainedBytes()
     {
         return waitingBytes + (builder == null ? 0 : builder.getRetainedSizeInBytes()) + (file == null ? 0 : file.retainedBytes());

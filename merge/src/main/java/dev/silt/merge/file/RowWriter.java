@@ -88,6 +88,14 @@ public final class RowWriter
         finish(idle).drain(_ -> {});
     }
 
+    /**
+     * An estimate of what {@link #finish} has left to write.
+     */
+    public long unwrittenBytes()
+    {
+        return partitions.stream().mapToLong(PartitionWriter::unwrittenBytes).sum();
+    }
+
     public long retainedBytes()
     {
         return retainedBytes + partitions.size() * BYTES_PER_PARTITION;

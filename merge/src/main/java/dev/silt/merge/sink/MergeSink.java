@@ -52,6 +52,7 @@ public final class MergeSink
     private final IdentityValues identities;
     private final Supplier<RowRules> rules;
     private final boolean[] isCarried;
+    private final boolean merging;
     private final boolean keepsRowIds;
     private final RowWriter rows;
     private final Optional<ChangeWriter> changeFeed;
@@ -59,6 +60,7 @@ public final class MergeSink
     private final DeletedRows deletedRows = new DeletedRows();
     private Fragment.RowChanges changes = Fragment.RowChanges.NONE;
     private boolean isDeleteStatement;
+    private long expectedBytes;
     private CompletableFuture<Fragment> finishing = completedFuture(null);
 
     private MergeSink(WriteContext context, Supplier<IdentityLane> lane, boolean merging, Set<String> updatedColumns)
@@ -71,6 +73,7 @@ public final class MergeSink
         // A DELETE has no use for them, so an expression that we cannot evaluate does not stop it
         this.rules = Suppliers.memoize(() -> new RowRules(context.store(), definition));
         this.isCarried = Booleans.toArray(Lists.transform(definition.schema().fields(), field -> !updatedColumns.contains(field.name())));
+        this.merging = merging;
         this.keepsRowIds = !rowId.isEmpty();
         this.rows = new RowWriter(context, context.dataLayout(rowId));
         // Readers take the changes of a plain INSERT from its data files
@@ -144,6 +147,8 @@ public final class MergeSink
     public CompletableFuture<Collection<Slice>> finish()
     {
         rollback.disarm();
+        // The engine asks a merge sink for its bytes only once, right after this call returns
+        expectedBytes = merging ? context.writtenBytes().get() + rows.unwrittenBytes() : 0;
         // Data files, change files and deletions go to storage side by side
         List<DeletedRows.FileRows> deleted = deletedRows.files();
         CompletableFuture<List<AddFile>> files = CompletableFuture.supplyAsync(rows::finish, ReadAhead.executor());
@@ -182,7 +187,7 @@ public final class MergeSink
     @Override
     public long getCompletedBytes()
     {
-        return context.writtenBytes().get();
+        return Math.max(context.writtenBytes().get(), expectedBytes);
     }
 
     @Override

@@ -4,9 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.silt.testing.KernelReader;
 import io.trino.Session;
+import io.trino.spi.QueryId;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -135,6 +138,15 @@ final class TestDataFiles
 
         setProperties(table, Map.of("delta.targetFileSize", "large"));
         assertRefusedWithoutWriting(table, "INSERT INTO %s TABLE tpch.tiny.orders", "delta.targetFileSize has the invalid value 'large'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "'regionkey'"})
+    void anUpdateReportsWrittenBytes(String partitioning)
+    {
+        String table = create("WITH (partitioned_by = ARRAY[%s]) AS TABLE tpch.tiny.nation", partitioning);
+        QueryId query = silt.runner().executeWithPlan(silt.runner().getDefaultSession(), "UPDATE %s SET name = 'x'".formatted(table)).queryId();
+        assertThat(silt.runner().getCoordinator().getQueryManager().getFullQueryInfo(query).getQueryStats().getPhysicalWrittenDataSize().toBytes()).isPositive();
     }
 
     @Test
