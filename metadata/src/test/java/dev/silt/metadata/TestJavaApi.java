@@ -15,9 +15,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestJavaApi
 {
-    /**
-     * In a process of its own, whose class path has this module and no other of Silt's.
-     */
     @Test
     void theDocumentedExampleRuns(@TempDir Path folder)
             throws IOException, InterruptedException
@@ -29,13 +26,7 @@ final class TestJavaApi
                 line(addFile("small", "{\"minValues\":{\"id\":1},\"maxValues\":{\"id\":99}}")),
                 line(addFile("large", "{\"minValues\":{\"id\":50},\"maxValues\":{\"id\":100}}")));
 
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        Process process = new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), source.toString(), "file://" + table.folder() + "/", "new", "100")
-                .redirectError(folder.resolve("errors").toFile())
-                .start();
-
-        assertThat(process.inputReader().lines().toList()).as(Files.readString(folder.resolve("errors"))).containsExactly("large", "Committed version 1");
-        assertThat(process.waitFor()).isZero();
+        assertThat(JavaProgram.run(folder, source.toString(), "file://" + table.folder() + "/", "new", "100")).containsExactly("large", "Committed version 1");
         assertThat(table.paths()).containsExactly("large", "new", "small");
     }
 }

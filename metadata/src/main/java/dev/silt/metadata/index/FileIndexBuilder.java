@@ -22,6 +22,7 @@ public final class FileIndexBuilder
 {
     // Bounds the actions held as objects, whatever the size of a commit
     private static final int MAX_PENDING_ACTIONS = 32 * FileChunk.MAX_SIZE;
+    private static final long MAX_PENDING_STATISTICS = 16 * 1024 * 1024;
 
     private final TableRoot root;
     private final Optional<BaseFiles> base;
@@ -29,6 +30,7 @@ public final class FileIndexBuilder
     private final Map<String, AddFile> pending = new LinkedHashMap<>();
     private List<FileGroup> groups;
     private FileKeySet superseded;
+    private long pendingStatistics;
 
     public FileIndexBuilder(TableRoot root, FileIndex previous)
     {
@@ -46,6 +48,7 @@ public final class FileIndexBuilder
         // A path is live once, with the vector of its newest add
         superseded.addPath(add.file().path());
         pending.put(root.key(add.file().path()), add);
+        pendingStatistics += add.stats().map(String::length).orElse(0);
         flushIfFull();
     }
 
@@ -66,7 +69,7 @@ public final class FileIndexBuilder
 
     private void flushIfFull()
     {
-        if (superseded.size() >= MAX_PENDING_ACTIONS) {
+        if (superseded.size() >= MAX_PENDING_ACTIONS || (pendingStatistics >= MAX_PENDING_STATISTICS && pending.size() % FileChunk.MAX_SIZE == 0)) {
             flush();
         }
     }
@@ -100,5 +103,6 @@ public final class FileIndexBuilder
         groups = kept;
         superseded = new FileKeySet(root);
         pending.clear();
+        pendingStatistics = 0;
     }
 }
