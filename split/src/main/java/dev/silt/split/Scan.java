@@ -90,7 +90,7 @@ public record Scan(
     {
         List<String> parts = new ArrayList<>();
         if (!predicate().isAll()) {
-            parts.add(predicate().getDomains().map(domains -> "filtered on " + domains.keySet().stream().map(Column::name).toList()).orElse("filtered to nothing"));
+            parts.add(predicate().getDomains().map(domains -> "constraint on " + domains.keySet().stream().map(Column::name).toList()).orElse("filtered to nothing"));
         }
         limit.ifPresent(rows -> parts.add("limit " + rows));
         aggregation.ifPresent(_ -> parts.add("aggregated from the log"));
