@@ -38,6 +38,7 @@ public final class LastCheckpoint
             return;
         }
         ObjectNode json = ActionJson.MAPPER.createObjectNode().put("version", version).put("size", actionCount).put("sizeInBytes", sizeInBytes).put("numOfAddFiles", fileCount);
+        LocalChecksums.delete(store, NAME);
         store.fileSystem().newOutputFile(LogFile.location(store.root(), NAME)).createOrOverwrite((json + "\n").getBytes(UTF_8));
     }
 }

@@ -60,6 +60,7 @@ public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata
     {
         try {
             if (isLeftOver(listing, version)) {
+                LocalChecksums.delete(store, location(store, version).fileName());
                 store.fileSystem().deleteFile(location(store, version));
             }
         }

@@ -121,6 +121,16 @@ final class TestLogUpkeep
     }
 
     @Test
+    void hadoopsChecksumOfTheLastCheckpointDoesNotGoStale()
+            throws IOException
+    {
+        String table = create("(x) WITH (checkpoint_interval = 1) AS VALUES 0");
+        Path checksum = Files.writeString(log(table).file("._last_checkpoint.crc"), "of older content");
+        insert(table, 1, 1);
+        assertThat(checksum).doesNotExist();
+    }
+
+    @Test
     void aFailedCheckpointIsCountedAndTriedAgain()
     {
         String table = create("(x) WITH (checkpoint_interval = 2) AS VALUES 0");

@@ -72,7 +72,8 @@ final class TestTableFeatures
     @Test
     void clusteringColumnsAlwaysGetStatistics()
     {
-        String table = create("(a integer, b integer, c row(d integer, e integer)) WITH (clustered_by = ARRAY['c.e'], %s)", properties("delta.dataSkippingNumIndexedCols=1"));
+        String table = create("(a integer, b integer, c row(d integer, e integer)) WITH (clustered_by = ARRAY['c.e'])");
+        setProperties(table, Map.of("delta.dataSkippingNumIndexedCols", "1"));
         execute("INSERT INTO %s SELECT 1, 2, ROW(3, 4)", table);
         assertThat(statistics(table).get("minValues")).hasToString("{\"a\":1,\"c\":{\"e\":4}}");
     }
