@@ -23,7 +23,6 @@ import dev.silt.plugin.table.BrokenTableHandle;
 import dev.silt.plugin.table.SiltTableHandle;
 import dev.silt.plugin.table.TableListings;
 import dev.silt.plugin.table.TableStores;
-import dev.silt.plugin.table.TimeTravel;
 import dev.silt.plugin.table.TransactionTables;
 import dev.silt.plugin.table.WriteHandle;
 import dev.silt.plugin.write.DeleteRouting;
@@ -202,7 +201,7 @@ final class SiltMetadata
             throw new TrinoException(NOT_SUPPORTED, "Read table with start version is not supported");
         }
         return tables.find(session, name)
-                .map(latest -> end.isEmpty() ? latest : tables.atVersion(session, SiltTableHandle.from(latest), TimeTravel.version(session, tables.open(session, latest), end.get())))
+                .map(latest -> end.isEmpty() ? latest : tables.asOf(session, latest, end.get()))
                 .orElse(null);
     }
 

@@ -44,6 +44,10 @@ import static io.trino.spi.type.VariantType.VARIANT;
 public final class DeltaTypes
 {
     public static final TypeOperators TYPE_OPERATORS = new TypeOperators();
+    /**
+     * From the narrowest to the widest.
+     */
+    public static final ImmutableList<Type> INTEGERS = ImmutableList.of(TINYINT, SMALLINT, INTEGER, BIGINT);
 
     private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\s*(\\d{1,2})\\s*,\\s*(\\d{1,2})\\s*\\)");
     private static final Pattern BOUNDED_STRING = Pattern.compile("(var)?char\\(\\s*\\d+\\s*\\)");
@@ -128,15 +132,14 @@ public final class DeltaTypes
      */
     public static boolean canWiden(Type from, Type to)
     {
-        List<Type> integers = ImmutableList.of(TINYINT, SMALLINT, INTEGER, BIGINT);
         if (to instanceof DecimalType target) {
-            Type source = integers.contains(from) ? createDecimalType(from.equals(BIGINT) ? 20 : 10, 0) : from;
+            Type source = INTEGERS.contains(from) ? createDecimalType(from.equals(BIGINT) ? 20 : 10, 0) : from;
             return source instanceof DecimalType decimal
                     && target.getScale() >= decimal.getScale()
                     && target.getPrecision() - target.getScale() >= decimal.getPrecision() - decimal.getScale();
         }
-        if (integers.contains(from)) {
-            return integers.indexOf(to) > integers.indexOf(from) || (to.equals(DOUBLE) && !from.equals(BIGINT));
+        if (INTEGERS.contains(from)) {
+            return INTEGERS.indexOf(to) > INTEGERS.indexOf(from) || (to.equals(DOUBLE) && !from.equals(BIGINT));
         }
         return (from.equals(REAL) && to.equals(DOUBLE)) || (from.equals(DATE) && to.equals(TIMESTAMP_MICROS));
     }

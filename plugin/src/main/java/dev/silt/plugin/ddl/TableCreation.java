@@ -4,7 +4,9 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.silt.merge.sink.WriteResult;
+import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.commit.Operation;
+import dev.silt.metadata.commit.Transaction;
 import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.evolution.TableDraft;
 import dev.silt.metadata.storage.TableRoot;
@@ -17,20 +19,26 @@ import dev.silt.plugin.table.TransactionTables;
 import dev.silt.plugin.table.WriteHandle;
 import dev.silt.split.ReadLog;
 import io.airlift.slice.Slice;
+import io.trino.filesystem.FileIterator;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
 
+import java.io.IOException;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static java.util.Locale.ENGLISH;
+import static java.util.stream.Collectors.toCollection;
 
 /**
  * The coordinator's part of CREATE [OR REPLACE] TABLE [AS], for one transaction.
@@ -101,10 +109,36 @@ public final class TableCreation
                 .withParameter("partitionBy", TableAlterations.json(handle.metadata().partitionColumns()))
                 .withParameter("properties", TableAlterations.json(handle.metadata().configuration()));
         WriteResult rows = new WriteResult(asSelect.orElse(ImmutableList.of()));
-        rows.commit(draft.store(), () -> transactions.commit(draft.store(), draft.toTransaction(operation, rows.actions(new ReadLog()))));
+        rows.commit(draft.store(), () -> {
+            Transaction transaction = draft.toTransaction(operation, rows.actions(new ReadLog()));
+            if (!replaces) {
+                checkFilesExist(draft.store(), transaction.actions(AddFile.class));
+            }
+            transactions.commit(draft.store(), transaction);
+        });
         if (!replaces) {
             lifecycle.publish(session, handle.table());
         }
         tables.forget(handle.table());
+    }
+
+    // Until a table has a log, DROP SCHEMA and the DROP TABLE of a namesake take its files for the leftovers of a failed write
+    private static void checkFilesExist(TableStore store, List<AddFile> files)
+    {
+        if (files.isEmpty()) {
+            return;
+        }
+        Set<String> missing = files.stream().map(add -> store.resolve(add.file().path()).fileName()).collect(toCollection(HashSet::new));
+        try {
+            for (FileIterator listing = store.fileSystem().listFiles(store.root().location()); !missing.isEmpty() && listing.hasNext(); ) {
+                missing.remove(listing.next().location().fileName());
+            }
+        }
+        catch (IOException e) {
+            throw store.storageError("list " + store.root(), e);
+        }
+        if (!missing.isEmpty()) {
+            throw store.error(TRANSACTION_CONFLICT, "its folder was deleted while this statement wrote to it; nothing was created");
+        }
     }
 }

@@ -2,6 +2,7 @@ package dev.silt.plugin.table;
 
 import com.google.inject.Inject;
 import dev.silt.metadata.log.NoLogException;
+import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.metadata.storage.TableRoot;
@@ -12,6 +13,8 @@ import dev.silt.split.Scan;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTableVersion;
+import io.trino.spi.connector.PointerType;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Map;
@@ -57,6 +60,17 @@ public final class TransactionTables
             handles.put(name, handle);
         }
         return handle;
+    }
+
+    /**
+     * A numbered version needs nothing of the latest, and is the way back when that cannot be read.
+     */
+    public SiltTableHandle asOf(ConnectorSession session, ConnectorTableHandle latestHandle, ConnectorTableVersion version)
+    {
+        if (latestHandle instanceof BrokenTableHandle broken && version.getPointerType() == PointerType.TARGET_ID && DeltaTypes.INTEGERS.contains(version.getVersionType())) {
+            return pin(broken.table(), snapshots.at(stores.open(session, broken.table()), (long) version.getVersion()));
+        }
+        return atVersion(session, SiltTableHandle.from(latestHandle), TimeTravel.version(session, open(session, latestHandle), version));
     }
 
     public SiltTableHandle atVersion(ConnectorSession session, SiltTableHandle handle, long version)

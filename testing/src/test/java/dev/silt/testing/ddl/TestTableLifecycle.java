@@ -2,6 +2,7 @@ package dev.silt.testing.ddl;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.silt.testing.KernelReader;
+import dev.silt.testing.ObservedFileSystem;
 import io.trino.spi.StandardErrorCode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -9,6 +10,7 @@ import org.junit.jupiter.api.io.TempDir;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
@@ -147,5 +149,33 @@ final class TestTableLifecycle
         assertFails("CREATE OR REPLACE VIEW %s.t AS SELECT 1 x", schema).hasErrorCode(TABLE_ALREADY_EXISTS);
         execute("DROP SCHEMA %s CASCADE", schema);
         assertThat(silt.warehouse().resolve(schema)).doesNotExist();
+    }
+
+    @Test
+    void createFailsIfItsSchemaWasDroppedUnderIt()
+    {
+        String schema = newName();
+        execute("CREATE SCHEMA " + schema);
+        AtomicBoolean written = new AtomicBoolean();
+        silt.observing(request -> {
+            if (request.path().contains(schema) && request.kind() == ObservedFileSystem.Kind.WRITE) {
+                written.set(true);
+            }
+            else if (request.path().contains(schema) && written.getAndSet(false)) {
+                execute("DROP SCHEMA rival." + schema);
+            }
+        }, () -> assertFails("CREATE TABLE %s.t AS SELECT 1 x", schema).hasMessageContaining("its folder was deleted"));
+        assertThat(silt.warehouse().resolve(schema)).doesNotExist();
+    }
+
+    @Test
+    void versionsBeforeADamagedCommitCanBeRead()
+    {
+        String table = create("AS SELECT 1 x");
+        execute("INSERT INTO %s VALUES 2", table);
+        log(table).commit("{\"add\":{\"pa");
+        assertFails("TABLE " + table).hasMessageContaining("is corrupt");
+        assertQuery("SELECT * FROM rival.test.%s FOR VERSION AS OF 1", table).matches("VALUES 1, 2");
+        assertFails("SELECT * FROM %s FOR VERSION AS OF -1", table).hasMessageContaining("version -1");
     }
 }
