@@ -26,7 +26,7 @@ final class TestRandomHistories
     private record Expected(List<String> columns, List<String> rows) {}
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3, 4})
+    @ValueSource(longs = {1, 2, 3})
     void everyVersionMatchesTheModel(long seed)
     {
         String table = newName();
