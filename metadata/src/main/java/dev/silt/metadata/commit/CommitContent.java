@@ -58,6 +58,7 @@ record CommitContent(long version, TableDefinition definition, CommitInfo info, 
         info.put("timestamp", timestamp.orElseGet(System::currentTimeMillis));
         operation.user().ifPresent(user -> info.put("userId", user).put("userName", user));
         info.put("operation", operation.name());
+        operation.userMetadata().ifPresent(note -> info.put("userMetadata", note));
         operation.parameters().forEach(info.putObject("operationParameters")::put);
         transaction.snapshot().ifPresent(snapshot -> info.put("readVersion", snapshot.version()));
         info.put("isolationLevel", definition.configuration().isSerializable() ? "Serializable" : "WriteSerializable");

@@ -19,12 +19,12 @@ import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.log.LogListing;
 import dev.silt.metadata.skipping.FileFilter;
 import dev.silt.metadata.snapshot.Snapshot;
-import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.spi.TrinoException;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
@@ -33,6 +33,8 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
  */
 final class ConflictChecker
 {
+    private static final int MAX_ACTIONS_AT_ONCE = 16 * FileChunk.MAX_SIZE;
+
     private final TableStore store;
     private final Transaction transaction;
     private final Snapshot snapshot;
@@ -58,18 +60,36 @@ final class ConflictChecker
         if (!latest.follows(store, checked)) {
             throw store.error(TRANSACTION_CONFLICT, "it was replaced while this statement ran; nothing was written");
         }
+        for (SetTransaction batch : transaction.actions(SetTransaction.class)) {
+            if (latest.state(store).holds(batch)) {
+                throw new AlreadyCommittedException(store, batch);
+            }
+        }
         boolean onlyAdds = transaction.reads().isEmpty() && transaction.actions().stream().allMatch(action -> action instanceof AddFile add && add.dataChange());
         if (latest.version() == checked.version() || (onlyAdds && latest.definition().equals(checked.definition()))) {
             return;
         }
         List<LogFile> commits = LogListing.from(store, checked.version() + 1).commits(checked.version() + 1, latest.version());
-        ReadAhead.map(commits.iterator(), ReadAhead.PROCESSORS, this::read).drain(winner -> {
-            checkProtocolAndMetadata(winner);
-            checkDomainsAndApplications(winner);
-            checkFilesThatWeRemove(winner);
-            checkFilesThatWeRead(winner);
-            checkAddedFiles(winner);
+        AtomicReference<Winner> current = new AtomicReference<>(new Winner(commits.getFirst().version(), false));
+        CommitReader.read(store, commits, (commit, action) -> {
+            Winner winner = current.get();
+            boolean sameCommit = winner.version() == commit.version();
+            if (!sameCommit || winner.actions().size() == MAX_ACTIONS_AT_ONCE) {
+                check(winner);
+                current.set(new Winner(commit.version(), sameCommit && winner.isBlindAppend()));
+            }
+            current.get().actions().add(action);
         });
+        check(current.get());
+    }
+
+    private void check(Winner winner)
+    {
+        checkProtocolAndMetadata(winner);
+        checkDomainsAndApplications(winner);
+        checkFilesThatWeRemove(winner);
+        checkFilesThatWeRead(winner);
+        checkAddedFiles(winner);
     }
 
     private void checkProtocolAndMetadata(Winner winner)
@@ -146,20 +166,23 @@ final class ConflictChecker
         return paths;
     }
 
-    private Winner read(LogFile commit)
-    {
-        List<Action> actions = new ArrayList<>();
-        CommitReader.forEach(store, commit, actions::add);
-        return new Winner(commit.version(), actions);
-    }
-
     private TrinoException conflict(Winner winner, String reason)
     {
         return store.error(TRANSACTION_CONFLICT, "the concurrent commit of version %s %s; nothing was written, so run the statement again".formatted(winner.version(), reason));
     }
 
-    private record Winner(long version, List<Action> actions)
+    /**
+     * A commit that won, or a part of a large one.
+     *
+     * @param saidBlind whether an earlier part called it a blind append
+     */
+    private record Winner(long version, boolean saidBlind, List<Action> actions)
     {
+        Winner(long version, boolean saidBlind)
+        {
+            this(version, saidBlind, new ArrayList<>());
+        }
+
         <T extends Action> List<T> actions(Class<T> kind)
         {
             return ImmutableList.copyOf(Iterables.filter(actions, kind));
@@ -167,7 +190,7 @@ final class ConflictChecker
 
         boolean isBlindAppend()
         {
-            return actions(CommitInfo.class).stream().anyMatch(info -> info.isBlindAppend().orElse(false));
+            return saidBlind || actions(CommitInfo.class).stream().anyMatch(info -> info.isBlindAppend().orElse(false));
         }
     }
 }

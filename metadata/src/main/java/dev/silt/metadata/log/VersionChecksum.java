@@ -9,18 +9,20 @@ import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.Optional;
 
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A {@code .crc} file, which tells a version's protocol and metadata with one request.
  */
-public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata)
+public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata, Optional<Totals> totals)
 {
     /**
      * The number of live files, and the sum of their sizes.
@@ -36,21 +38,22 @@ public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata
     }
 
     /**
-     * Empty if the version has no checksum that is readable and its own.
+     * Empty if the version has no checksum that is its own, readable and of the current layout. The log has the same facts.
      */
+    public static Optional<VersionChecksum> read(TableStore store, LogListing listing, long version)
+    {
+        return listing.checksum(version).filter(_ -> !isLeftOver(listing, version)).flatMap(file -> read(store, file));
+    }
+
     public static Optional<Totals> readTotals(TableStore store, LogListing listing, long version)
     {
-        if (listing.checksum(version).isEmpty() || isLeftOver(listing, version)) {
-            return Optional.empty();
-        }
-        try (InputStream input = store.fileSystem().newInputFile(location(store, version)).newStream()) {
-            return Optional.of(ActionJson.MAPPER.readTree(input))
-                    .filter(json -> json.path("numFiles").canConvertToLong() && json.path("tableSizeBytes").canConvertToLong())
-                    .map(json -> new Totals(json.path("numFiles").longValue(), json.path("tableSizeBytes").longValue()));
-        }
-        catch (IOException _) {
-            return Optional.empty();
-        }
+        return read(store, listing, version).flatMap(VersionChecksum::totals);
+    }
+
+    public TrinoException disagreement(TableStore store, String subject)
+    {
+        return store.error(DELTA_LAKE_INVALID_TABLE, "file %s disagrees with the log on %s. A commit may be damaged; if the log is right, delete that file"
+                .formatted(LogFile.location(store.root(), file.name()), subject));
     }
 
     /**
@@ -102,15 +105,15 @@ public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata
         return LogFile.location(store.root(), LogFile.prefix(version) + ".crc");
     }
 
-    /**
-     * Empty for a file that is unreadable or of an older layout: the log has the same facts.
-     */
-    public static Optional<VersionChecksum> read(TableStore store, LogFile file)
+    private static Optional<VersionChecksum> read(TableStore store, LogFile file)
     {
         try (InputStream input = file.open(store).newStream()) {
             JsonNode json = ActionJson.MAPPER.readTree(input);
+            Optional<Totals> totals = json.path("numFiles").canConvertToLong() && json.path("tableSizeBytes").canConvertToLong()
+                    ? Optional.of(new Totals(json.path("numFiles").longValue(), json.path("tableSizeBytes").longValue()))
+                    : Optional.empty();
             return ActionJson.fromJson("protocol", json.path("protocol")).flatMap(protocol -> ActionJson.fromJson("metaData", json.path("metadata"))
-                    .map(metadata -> new VersionChecksum(file, (Protocol) protocol, (Metadata) metadata)));
+                    .map(metadata -> new VersionChecksum(file, (Protocol) protocol, (Metadata) metadata, totals)));
         }
         catch (IOException | MalformedException _) {
             return Optional.empty();

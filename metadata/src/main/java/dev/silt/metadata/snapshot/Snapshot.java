@@ -7,6 +7,7 @@ import dev.silt.metadata.index.FileKeySet;
 import dev.silt.metadata.log.LogAnchor;
 import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.log.LogListing;
+import dev.silt.metadata.log.VersionChecksum;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.skipping.FileFilter;
 import dev.silt.metadata.storage.CloseableIterator;
@@ -42,9 +43,16 @@ public final class Snapshot
     /**
      * @param history the same object for snapshots of which one is known to follow from the other
      * @param checkpoint the one that the file list starts from
+     * @param checksum the one that the definition was read from
      * @param onGrowth called when the snapshot may have come to hold more memory
      */
-    record Origin(LogAnchor anchor, Object history, List<LogFile> checkpoint, Consumer<Snapshot> onGrowth) {}
+    record Origin(LogAnchor anchor, Object history, List<LogFile> checkpoint, Optional<VersionChecksum> checksum, Consumer<Snapshot> onGrowth)
+    {
+        boolean holdsIn(TableStore store, LogListing listing)
+        {
+            return checksum.stream().allMatch(used -> listing.files().stream().anyMatch(used.file()::looksLike)) && anchor.holdsIn(store, listing);
+        }
+    }
 
     Snapshot(long version, TableDefinition definition, Origin origin, TableState state)
     {
@@ -102,7 +110,9 @@ public final class Snapshot
      */
     public <T> CloseableIterator<T> mapFiles(TableStore store, Function<FileGroup, T> function, Predicate<FileGroup> isCheap)
     {
-        CloseableIterator<T> results = state(store).files().groups(store).pipe(groups -> ReadAhead.map(groups, ReadAhead.PROCESSORS, function, isCheap));
+        CloseableIterator<FileGroup> live = state(store).files().groups(store);
+        origin.checksum().ifPresent(checksum -> checkFileCount(store, checksum));
+        CloseableIterator<T> results = live.pipe(groups -> ReadAhead.map(groups, ReadAhead.PROCESSORS, function, isCheap));
         return CloseableIterator.of(results, () -> {
             results.close();
             origin.onGrowth().accept(this);
@@ -143,6 +153,19 @@ public final class Snapshot
         return (long) definition.metadata().schemaString().length() * SCHEMA_EXPANSION + 16 * BYTES_PER_ACTION + loadedState()
                 .map(loaded -> loaded.files().retainedBytes() + (long) (loaded.transactions().size() + loaded.domains().size()) * BYTES_PER_ACTION)
                 .orElse(0L);
+    }
+
+    /**
+     * A commit that was cut at the end of a line looks whole, but for this.
+     */
+    private void checkFileCount(TableStore store, VersionChecksum checksum)
+    {
+        if (checksum.totals().isPresent() && isResident()) {
+            long files = state(store).files().groups(store).toList().stream().mapToLong(FileGroup::size).sum();
+            if (files != checksum.totals().get().files()) {
+                throw checksum.disagreement(store, "the number of files, %s against %s".formatted(checksum.totals().get().files(), files));
+            }
+        }
     }
 
     @SuppressWarnings("ReferenceEquality")

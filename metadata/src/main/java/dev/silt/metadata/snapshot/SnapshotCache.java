@@ -105,7 +105,7 @@ public final class SnapshotCache
      */
     private static Optional<LogListing> confirm(SnapshotLoader loader, @Nullable Snapshot snapshot)
     {
-        return Optional.ofNullable(snapshot).map(loader::listSince).filter(listing -> snapshot.origin().anchor().holdsIn(loader.store(), listing));
+        return Optional.ofNullable(snapshot).map(loader::listSince).filter(listing -> snapshot.origin().holdsIn(loader.store(), listing));
     }
 
     private static long target(Key key, LogListing listing)

@@ -17,8 +17,6 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
-
 /**
  * Makes snapshots from listings, with as little reading as an earlier snapshot allows.
  *
@@ -67,7 +65,7 @@ record SnapshotLoader(TableStore store, long budgetBytes, Consumer<Snapshot> onG
             LogAnchor anchor = LogAnchor.of(store, listing, version);
             TableState state = LogReplay.advance(store, previous.get(), deltas);
             TableDefinition definition = describes(snapshot.definition(), state) ? snapshot.definition() : TableDefinition.of(store, state.protocol(), state.metadata());
-            return new Snapshot(version, definition, new Snapshot.Origin(anchor, origin.history(), origin.checkpoint(), onGrowth), state);
+            return new Snapshot(version, definition, new Snapshot.Origin(anchor, origin.history(), origin.checkpoint(), Optional.empty(), onGrowth), state);
         }
         boolean covers = listing.checkpoints().floorKey(version) != null || listing.commits().containsKey(0L);
         return load(covers ? listing : LogListing.from(store, 0), version, origin.history());
@@ -76,27 +74,25 @@ record SnapshotLoader(TableStore store, long budgetBytes, Consumer<Snapshot> onG
     private Snapshot load(LogListing listing, long version, Object history)
     {
         LogSegment segment = listing.segment(version);
-        Snapshot.Origin origin = new Snapshot.Origin(LogAnchor.of(store, listing, version), history, segment.checkpoint(), onGrowth);
-        Optional<VersionChecksum> checksum = listing.checksum(version)
-                // One that is older than its commit was left by another table
-                .filter(file -> !file.modified().isBefore(origin.anchor().file().modified()))
-                .flatMap(file -> VersionChecksum.read(store, file));
+        LogAnchor anchor = LogAnchor.of(store, listing, version);
+        Optional<VersionChecksum> checksum = VersionChecksum.read(store, listing, version);
+        Snapshot.Origin origin = new Snapshot.Origin(anchor, history, segment.checkpoint(), checksum, onGrowth);
         if (checksum.isEmpty()) {
             TableState state = LogReplay.replay(store, segment, budgetBytes);
             return new Snapshot(version, TableDefinition.of(store, state.protocol(), state.metadata()), origin, state);
         }
         TableDefinition definition = TableDefinition.of(store, checksum.get().protocol(), checksum.get().metadata());
-        return new Snapshot(version, definition, origin, lazyReplay(segment, definition, checksum.get().file(), budgetBytes));
+        return new Snapshot(version, definition, origin, lazyReplay(segment, definition, checksum.get(), budgetBytes));
     }
 
     // Static, so that the snapshot cannot come to hold this caller's store
-    private static Function<TableStore, TableState> lazyReplay(LogSegment segment, TableDefinition definition, LogFile checksum, long budgetBytes)
+    private static Function<TableStore, TableState> lazyReplay(LogSegment segment, TableDefinition definition, VersionChecksum checksum, long budgetBytes)
     {
         return store -> {
             TableState state = LogReplay.replay(store, segment, budgetBytes);
             TableDefinition replayed = TableDefinition.of(store, state.protocol(), state.metadata());
             if (!replayed.schema().equals(definition.schema()) || !replayed.protocol().equals(definition.protocol()) || !replayed.configuration().equals(definition.configuration())) {
-                throw store.error(DELTA_LAKE_INVALID_TABLE, "file %s disagrees with the log; delete it".formatted(LogFile.location(store.root(), checksum.name())));
+                throw checksum.disagreement(store, "the protocol or the metadata");
             }
             return state;
         };

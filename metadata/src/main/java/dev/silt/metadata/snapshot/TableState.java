@@ -14,4 +14,14 @@ import java.util.Map;
  * @param transactions by application
  * @param domains by name, without the removed ones
  */
-public record TableState(Protocol protocol, Metadata metadata, Map<String, SetTransaction> transactions, Map<String, DomainMetadata> domains, FileIndex files) {}
+public record TableState(Protocol protocol, Metadata metadata, Map<String, SetTransaction> transactions, Map<String, DomainMetadata> domains, FileIndex files)
+{
+    /**
+     * Whether this batch of its application, or a later one, is committed.
+     */
+    public boolean holds(SetTransaction batch)
+    {
+        SetTransaction last = transactions.get(batch.appId());
+        return last != null && last.version() >= batch.version();
+    }
+}

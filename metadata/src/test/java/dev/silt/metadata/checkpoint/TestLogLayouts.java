@@ -140,6 +140,18 @@ final class TestLogLayouts
         }
     }
 
+    @Test
+    void checksumExposesACommitThatLostALine()
+    {
+        String checksum = PROTOCOL.replaceFirst("}$", ",\"numFiles\":2,\"tableSizeBytes\":200,") + METADATA.replace("{\"metaData\"", "\"metadata\"");
+        table.commit(0, PROTOCOL, METADATA, add("a")).write(prefix(0) + ".crc", checksum);
+        SnapshotCache cache = newCache();
+        assertThatThrownBy(() -> table.paths(cache.latest(table.store()))).hasMessageContaining("the number of files, 2 against 1");
+
+        assertThat(table.file(prefix(0) + ".crc").toFile().delete()).isTrue();
+        assertThat(table.paths(cache.latest(table.store()))).containsExactly("a");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"", "{", "null", "{\"version\":2}", "{\"version\":99}", "{\"version\":-1}", "{\"version\":\"x\"}"})
     void lastCheckpointIsOnlyAHint(String hint)

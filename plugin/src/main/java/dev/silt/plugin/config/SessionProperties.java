@@ -3,6 +3,7 @@ package dev.silt.plugin.config;
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import dev.silt.merge.file.WriteOptions;
+import dev.silt.metadata.action.SetTransaction;
 import dev.silt.metadata.evolution.ColumnList;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableDefinition;
@@ -20,14 +21,18 @@ import org.apache.parquet.format.CompressionCodec;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
+import static com.google.common.base.Strings.emptyToNull;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.plugin.base.session.PropertyMetadataUtil.dataSizeProperty;
 import static io.trino.plugin.base.session.PropertyMetadataUtil.durationProperty;
 import static io.trino.spi.session.PropertyMetadata.booleanProperty;
 import static io.trino.spi.session.PropertyMetadata.enumProperty;
 import static io.trino.spi.session.PropertyMetadata.integerProperty;
+import static io.trino.spi.session.PropertyMetadata.longProperty;
+import static io.trino.spi.session.PropertyMetadata.stringProperty;
 
 public final class SessionProperties
 {
@@ -42,6 +47,9 @@ public final class SessionProperties
     private static final String SMALL_FILE_THRESHOLD = "parquet_small_file_threshold";
     private static final String ROW_GROUP_SIZE = "parquet_writer_row_group_size";
     private static final String ROW_GROUP_ROWS = "parquet_writer_row_group_max_row_count";
+    private static final String APPLICATION_ID = "transaction_app_id";
+    private static final String BATCH_VERSION = "transaction_version";
+    private static final String USER_METADATA = "commit_user_metadata";
 
     private final SiltConfig config;
     private final PageIndexerFactory pageIndexers;
@@ -63,12 +71,30 @@ public final class SessionProperties
                 enumProperty(COMPRESSION, "Compression of new files, in place of the table's or the catalog's", SiltConfig.Compression.class, null, false),
                 dataSizeProperty(TARGET_FILE_SIZE, "Size at which a writer starts a new file, in place of the table's or the catalog's", null, false),
                 dataSizeProperty(MIN_IDLE_FILE_SIZE, "Size from which a file is closed when its writer no longer gets rows for it", config.getMinIdleFileSize(), false),
+                stringProperty(APPLICATION_ID, "The pipeline whose statements must each take effect once", null, false),
+                longProperty(BATCH_VERSION, "The pipeline's number for this statement, which is skipped unless it is the highest yet", null, false),
+                stringProperty(USER_METADATA, "A note for the table's history", null, false),
                 booleanProperty(STATISTICS_ENABLED, "Give the optimizer table statistics", true, false),
                 booleanProperty(IGNORE_PARQUET_STATISTICS, "Read all row groups and pages of a file", reader.isIgnoreStatistics(), false),
                 booleanProperty(USE_COLUMN_INDEX, "Skip pages by Parquet's page index", reader.isUseColumnIndex(), false),
                 sizeProperty(SMALL_FILE_THRESHOLD, "Size up to which a file is fetched whole", reader.getSmallFileThreshold(), "0B", "15MB"),
                 sizeProperty(ROW_GROUP_SIZE, "Largest row group to write", DataSize.succinctBytes(writer.getMaxRowGroupSize()), "1kB", "1GB"),
                 integerProperty(ROW_GROUP_ROWS, "Most rows to write in a row group", writer.getMaxRowGroupRowCount(), SessionProperties::checkRowGroupRows, false));
+    }
+
+    public static Optional<SetTransaction> batch(ConnectorSession session)
+    {
+        String application = emptyToNull(session.getProperty(APPLICATION_ID, String.class));
+        Long version = session.getProperty(BATCH_VERSION, Long.class);
+        if ((application == null) != (version == null)) {
+            throw new TrinoException(StandardErrorCode.INVALID_SESSION_PROPERTY, "Set both of %s and %s, or neither".formatted(APPLICATION_ID, BATCH_VERSION));
+        }
+        return Optional.ofNullable(application).map(id -> new SetTransaction(id, version, OptionalLong.of(System.currentTimeMillis())));
+    }
+
+    public static Optional<String> commitUserMetadata(ConnectorSession session)
+    {
+        return Optional.ofNullable(session.getProperty(USER_METADATA, String.class));
     }
 
     public Duration dynamicFilterWait(ConnectorSession session)

@@ -77,7 +77,8 @@ record CommitTables(TableStore store, Snapshot snapshot)
                 ofLog("read_version", BIGINT, event -> event.info().map(info -> info.number("readVersion"))),
                 ofLog("isolation_level", VARCHAR, event -> event.text("isolationLevel")),
                 ofLog("is_blind_append", BOOLEAN, event -> event.info().flatMap(CommitInfo::isBlindAppend)),
-                ofRows("operation_metrics", TEXT_MAP, event -> event.map("operationMetrics")));
+                ofRows("operation_metrics", TEXT_MAP, event -> event.map("operationMetrics")),
+                ofRows("user_metadata", VARCHAR, event -> event.text("userMetadata")));
         return new LogTable<>(columns, request -> {
             History history = new History(store, snapshot);
             return history.read(wanted(history.versions().descendingSet(), request), commit -> {

@@ -2,6 +2,7 @@ package dev.silt.plugin.table;
 
 import com.google.common.collect.ImmutableMap;
 import dev.silt.metadata.commit.Operation;
+import dev.silt.plugin.config.SessionProperties;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.util.Optional;
@@ -15,6 +16,6 @@ public final class Operations
      */
     public static Operation of(ConnectorSession session, String name)
     {
-        return new Operation(name, Optional.of(session.getUser()), ImmutableMap.of("queryId", session.getQueryId()), ImmutableMap.of(), false);
+        return new Operation(name, Optional.of(session.getUser()), SessionProperties.commitUserMetadata(session), ImmutableMap.of("queryId", session.getQueryId()), ImmutableMap.of(), false);
     }
 }

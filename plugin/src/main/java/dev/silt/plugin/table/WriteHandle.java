@@ -27,6 +27,7 @@ import java.util.Set;
  * @param domains those that affect how files are written, which is that of clustering
  * @param updateCases the columns that each UPDATE clause sets, by the clause's number
  * @param nodes the servers that share out the values of identity columns
+ * @param repeat whether the table already holds this statement's batch
  */
 public record WriteHandle(
         CatalogTable table,
@@ -35,16 +36,17 @@ public record WriteHandle(
         Optional<SiltTableHandle> source,
         List<DomainMetadata> domains,
         Map<Integer, Set<String>> updateCases,
-        List<String> nodes)
+        List<String> nodes,
+        boolean repeat)
 {
     public static WriteHandle of(CatalogTable table, TableDefinition definition, Optional<SiltTableHandle> source)
     {
-        return new WriteHandle(table, definition.protocol(), definition.metadata(), source, ImmutableList.of(), ImmutableMap.of(), ImmutableList.of());
+        return new WriteHandle(table, definition.protocol(), definition.metadata(), source, ImmutableList.of(), ImmutableMap.of(), ImmutableList.of(), false);
     }
 
     public WriteHandle withDomains(List<DomainMetadata> newDomains)
     {
-        return new WriteHandle(table, protocol, metadata, source, newDomains, updateCases, nodes);
+        return new WriteHandle(table, protocol, metadata, source, newDomains, updateCases, nodes, repeat);
     }
 
     public Set<String> updatedColumns()

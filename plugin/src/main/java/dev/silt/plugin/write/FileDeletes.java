@@ -4,10 +4,9 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import dev.silt.merge.sink.Fragment;
 import dev.silt.merge.sink.WriteMetrics;
+import dev.silt.merge.sink.WriteResult;
 import dev.silt.metadata.action.Action;
 import dev.silt.metadata.commit.Operation;
-import dev.silt.metadata.commit.Transaction;
-import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.skipping.FileFilter;
 import dev.silt.metadata.skipping.FileTotals;
@@ -18,19 +17,22 @@ import dev.silt.split.Scan;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
  * A DELETE that covers whole files, which takes only the log. The change feed reads a removed file as deleted rows.
  */
-record FileDeletes(OpenTable table, Transactions transactions)
+record FileDeletes(RowCommit commit)
 {
     /**
      * Returns the number of deleted rows, if the log tells it for every file.
      */
     OptionalLong delete(Operation operation, Scan scan)
     {
+        if (commit.isRepeat()) {
+            return OptionalLong.of(0);
+        }
+        OpenTable table = commit.table();
         TableStore store = table.store();
         table.definition().checkWritable(store);
         table.definition().checkRowsRemovable(store);
@@ -38,11 +40,9 @@ record FileDeletes(OpenTable table, Transactions transactions)
         FileTotals totals = FileTotals.of(store, CloseableIterator.of(groups));
         long now = System.currentTimeMillis();
         List<Action> removes = groups.stream().flatMap(group -> group.addFiles().stream()).<Action>map(file -> file.toRemove(now, true)).toList();
-        if (!removes.isEmpty()) {
-            Map<String, Long> metrics = WriteMetrics.of(Operation.DELETE, new Fragment.RowChanges(0, 0, totals.rows(), 0), removes);
-            Operation described = operation.withMetrics(Maps.filterKeys(metrics, name -> totals.exact() || !name.equals(WriteMetrics.DELETED_ROWS)));
-            transactions.commit(store, new Transaction(Optional.of(table.snapshot()), described, ImmutableList.of(scan.enforced()), removes));
-        }
+        Map<String, Long> metrics = WriteMetrics.of(Operation.DELETE, new Fragment.RowChanges(0, 0, totals.rows(), 0), removes);
+        Operation described = operation.withMetrics(Maps.filterKeys(metrics, name -> totals.exact() || !name.equals(WriteMetrics.DELETED_ROWS)));
+        commit.commit(described, ImmutableList.of(scan.enforced()), removes, new WriteResult(ImmutableList.of()));
         return totals.exact() ? OptionalLong.of(totals.rows()) : OptionalLong.empty();
     }
 }

@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.inject.Inject;
 import dev.silt.merge.file.WriteContext;
+import dev.silt.merge.sink.DiscardingSink;
 import dev.silt.merge.sink.IdentityLane;
 import dev.silt.merge.sink.MergeSink;
 import dev.silt.metadata.error.MalformedException;
@@ -69,12 +70,18 @@ public final class SiltPageSinkProvider
             ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorMergeTableHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
     {
         WriteHandle write = ((WriteHandle.Merge) handle).write();
+        if (write.repeat()) {
+            return new DiscardingSink();
+        }
         WriteContext context = context(session, write);
         return MergeSink.forMerge(context, () -> lane(session, write, context.store()), write.updatedColumns());
     }
 
     private ConnectorPageSink sink(ConnectorSession session, WriteHandle handle)
     {
+        if (handle.repeat()) {
+            return new DiscardingSink();
+        }
         WriteContext context = context(session, handle);
         return MergeSink.forInsert(context, () -> lane(session, handle, context.store()));
     }

@@ -11,7 +11,6 @@ import dev.silt.merge.sink.WriteResult;
 import dev.silt.metadata.action.Action;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.commit.Operation;
-import dev.silt.metadata.commit.Transaction;
 import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.feature.IdentityColumn;
@@ -74,14 +73,15 @@ public final class TableWrites
 
     public WriteHandle beginInsert(ConnectorSession session, SiltTableHandle handle)
     {
-        return begin(tables.open(session, handle), handle, ImmutableMap.of(), true);
+        return begin(session, tables.open(session, handle), handle, ImmutableMap.of(), true);
     }
 
     public void finishInsert(ConnectorSession session, WriteHandle handle, Collection<Slice> fragments)
     {
         OpenTable table = tables.open(session, handle.source().orElseThrow());
         WriteResult result = new WriteResult(fragments);
-        commit(table, result, Operations.of(session, Operation.WRITE).withParameter("mode", "Append"), table.readLog().filters(), result.actions(table.readLog()));
+        Operation operation = Operations.of(session, Operation.WRITE).withParameter("mode", "Append");
+        new RowCommit(session, table, transactions).commit(operation, table.readLog().filters(), result.actions(table.readLog()), result);
     }
 
     public Column rowIdColumn(ConnectorSession session, SiltTableHandle handle)
@@ -97,7 +97,7 @@ public final class TableWrites
         if (!updateCaseColumns.isEmpty()) {
             table.definition().checkRowsRemovable(table.store());
         }
-        return begin(table, handle.asWriteTarget(), ImmutableMap.copyOf(
+        return begin(session, table, handle.asWriteTarget(), ImmutableMap.copyOf(
                 Maps.transformValues(updateCaseColumns, columns -> columns.stream().map(column -> ((Column) column).name()).collect(toImmutableSet()))), !updateCaseColumns.isEmpty());
     }
 
@@ -111,7 +111,8 @@ public final class TableWrites
                 .withMetrics(WriteMetrics.of(name, result.rows(), actions))
                 .keepingRowIds(RowTracking.preservedBy(table.definition()).isPresent());
         // Never a blind append, even if the optimizer has removed the scan
-        commit(table, result, operation, ImmutableList.<TupleDomain<Column>>builder().addAll(table.readLog().filters()).add(TupleDomain.none()).build(), actions);
+        List<TupleDomain<Column>> reads = ImmutableList.<TupleDomain<Column>>builder().addAll(table.readLog().filters()).add(TupleDomain.none()).build();
+        new RowCommit(session, table, transactions).commit(operation, reads, actions, result);
     }
 
     /**
@@ -124,7 +125,7 @@ public final class TableWrites
 
     public OptionalLong executeDelete(ConnectorSession session, SiltTableHandle handle)
     {
-        return new FileDeletes(tables.open(session, handle), transactions).delete(Operations.of(session, Operation.DELETE), handle.scan());
+        return new FileDeletes(new RowCommit(session, tables.open(session, handle), transactions)).delete(Operations.of(session, Operation.DELETE), handle.scan());
     }
 
     /**
@@ -132,7 +133,7 @@ public final class TableWrites
      *
      * @param addsRows false for what may be a DELETE
      */
-    private WriteHandle begin(OpenTable table, SiltTableHandle source, Map<Integer, Set<String>> updateCases, boolean addsRows)
+    private WriteHandle begin(ConnectorSession session, OpenTable table, SiltTableHandle source, Map<Integer, Set<String>> updateCases, boolean addsRows)
     {
         TableStore store = table.store();
         TableDefinition definition = table.definition();
@@ -148,7 +149,8 @@ public final class TableWrites
             var _ = definition.configuration().targetFileSize();
             List<IdentityColumn> identities = IdentityColumn.of(definition);
             List<String> servers = identities.isEmpty() ? ImmutableList.of() : nodes.getAllNodes().stream().map(Node::getNodeIdentifier).sorted().toList();
-            WriteHandle handle = new WriteHandle(source.table(), definition.protocol(), definition.metadata(), Optional.of(source), domains, updateCases, servers);
+            boolean repeat = new RowCommit(session, table, transactions).isRepeat();
+            WriteHandle handle = new WriteHandle(source.table(), definition.protocol(), definition.metadata(), Optional.of(source), domains, updateCases, servers, repeat);
             for (IdentityColumn column : identities) {
                 if (!column.allowsExplicitValues() && handle.updatedColumns().contains(column.name())) {
                     throw store.error(CONSTRAINT_VIOLATION, "column %s is GENERATED ALWAYS AS IDENTITY, so it cannot be updated".formatted(column.name()));
@@ -171,15 +173,5 @@ public final class TableWrites
         }
         boolean onlyUpdates = handle.updateCases().keySet().equals(ImmutableSet.of(0)) && result.rows().inserted() == 0 && result.rows().deleted() == 0;
         return onlyUpdates && sources.size() <= 1 ? Operation.UPDATE : Operation.MERGE;
-    }
-
-    private void commit(OpenTable table, WriteResult result, Operation operation, List<TupleDomain<Column>> reads, List<Action> fileActions)
-    {
-        if (!fileActions.isEmpty()) {
-            result.commit(table.store(), () -> {
-                List<Action> actions = Stream.concat(result.identityMarks(table.store(), table.definition()).stream(), fileActions.stream()).toList();
-                transactions.commit(table.store(), new Transaction(Optional.of(table.snapshot()), operation, reads, actions));
-            });
-        }
     }
 }

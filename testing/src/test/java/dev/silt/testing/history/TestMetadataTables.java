@@ -31,8 +31,8 @@ final class TestMetadataTables
                                 + "'readVersion':0,'isolationLevel':'Serializable','isBlindAppend':true,'operationMetrics':{'numFiles':1}"));
         assertThat(execute(inZone("UTC"), "SELECT * FROM \"%s$HISTORY\"", table).getMaterializedRows()).map(row -> row.getFields().toString()).satisfiesExactly(
                 row -> assertThat(row).startsWith("[1, 2020-01-02T00:00Z[UTC], 7, ann, WRITE, {").contains("mode=Append", "by=[\"x\"]", "none=null")
-                        .endsWith("}, c, 0, Serializable, true, {numFiles=1}]"),
-                row -> assertThat(row).isEqualTo("[0, 2020-01-01T00:00Z[UTC], null, null, null, null, null, null, null, null, null]"));
+                        .endsWith("}, c, 0, Serializable, true, {numFiles=1}, null]"),
+                row -> assertThat(row).isEqualTo("[0, 2020-01-01T00:00Z[UTC], null, null, null, null, null, null, null, null, null, null]"));
     }
 
     @Test
