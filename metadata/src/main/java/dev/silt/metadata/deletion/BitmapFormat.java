@@ -22,9 +22,11 @@ public final class BitmapFormat
 
     public static byte[] write(RoaringBitmap positions)
     {
-        positions.runOptimize();
-        ByteBuffer buffer = ByteBuffer.allocate(Integer.BYTES + Long.BYTES + Integer.BYTES + positions.serializedSizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
-        positions.serialize(buffer.putInt(PORTABLE_MAGIC).putLong(1).putInt(0));
+        // A copy, since another thread may be reading the positions for the change feed
+        RoaringBitmap compact = positions.clone();
+        compact.runOptimize();
+        ByteBuffer buffer = ByteBuffer.allocate(Integer.BYTES + Long.BYTES + Integer.BYTES + compact.serializedSizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
+        compact.serialize(buffer.putInt(PORTABLE_MAGIC).putLong(1).putInt(0));
         return buffer.array();
     }
 
