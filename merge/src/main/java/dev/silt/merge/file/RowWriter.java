@@ -6,6 +6,10 @@ import dev.silt.metadata.storage.CloseableIterator;
 import dev.silt.metadata.storage.ReadAhead;
 import io.trino.spi.Page;
 import io.trino.spi.PageIndexer;
+import io.trino.spi.type.BigintType;
+import io.trino.spi.type.DoubleType;
+import io.trino.spi.type.IntegerType;
+import io.trino.spi.type.RealType;
 import io.trino.spi.type.Type;
 
 import java.util.ArrayList;
@@ -40,7 +44,17 @@ public final class RowWriter
         this.context = context;
         this.layout = layout;
         this.storedTypes = layout.storedFields().stream().map(Field::type).toList();
-        this.indexer = context.options().pageIndexers().createPageIndexer(layout.partitionTypes());
+        this.indexer = context.options().pageIndexers().createPageIndexer(layout.partitionTypes().stream().map(RowWriter::groupedAs).toList());
+    }
+
+    // By their bits, since SQL's grouping would put -0.0 in the partition of 0.0
+    private static Type groupedAs(Type type)
+    {
+        return switch (type) {
+            case DoubleType _ -> BigintType.BIGINT;
+            case RealType _ -> IntegerType.INTEGER;
+            default -> type;
+        };
     }
 
     public void write(Page page)

@@ -1,10 +1,12 @@
 package dev.silt.metadata.action;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
 import dev.silt.metadata.error.MalformedException;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -47,6 +49,15 @@ public record AddFile(DataFile file, boolean dataChange, Optional<String> stats,
     {
         long count = statistics().map(json -> json.path("numRecords").asLong(-1)).orElse(-1L);
         return count < 0 ? OptionalLong.empty() : OptionalLong.of(count);
+    }
+
+    public boolean hasStatisticsFor(List<String> physicalPath)
+    {
+        JsonNode counts = statistics().map(json -> json.path("nullCount")).orElse(MissingNode.getInstance());
+        for (String name : physicalPath) {
+            counts = counts.path(name);
+        }
+        return counts.isNumber();
     }
 
     private Optional<ObjectNode> statistics()

@@ -74,6 +74,19 @@ public final class ClusteringColumns
                         "it cannot be clustered by %s, which has no statistics; name the column in %s".formatted(path, ColumnList.STATISTICS.key()));
             }
         }
+        List<FieldPath> before = parse(draft.kept().flatMap(snapshot -> domain(draft.store(), snapshot)), draft.root());
+        of(draft).stream().filter(path -> !before.contains(path)).forEach(path -> checkFilesIndexed(draft, path));
+    }
+
+    private static void checkFilesIndexed(TableDraft draft, FieldPath path)
+    {
+        List<String> physical = physicalPath(draft, path);
+        draft.files().drain(file -> {
+            if (!file.hasStatisticsFor(physical)) {
+                throw draft.store().error(StandardErrorCode.INVALID_TABLE_PROPERTY,
+                        "it cannot be clustered by %s, for which file %s has no statistics; write the rows again with CREATE OR REPLACE TABLE AS".formatted(path, file.file().path()));
+            }
+        });
     }
 
     static List<FieldPath> of(TableDraft draft)

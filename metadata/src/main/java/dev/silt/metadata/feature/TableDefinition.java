@@ -87,10 +87,13 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
         if (configuration().get("delta.universalFormat.enabledFormats").filter(formats -> !formats.isEmpty()).isPresent()) {
             throw store.error(NOT_SUPPORTED, "writing is not supported with UniForm, since the metadata of its other formats would fall behind");
         }
+        if (configuration().get("delta.compatibility.symlinkFormatManifest.enabled").filter(Boolean::parseBoolean).isPresent()) {
+            throw store.error(NOT_SUPPORTED, "writing is not supported with delta.compatibility.symlinkFormatManifest.enabled, since the manifests would fall behind");
+        }
         IcebergCompatibility.check(store, this);
         for (String name : ImmutableList.of("_change_type", "_commit_version", "_commit_timestamp")) {
-            if (isActive(TableFeature.CHANGE_DATA_FEED) && schema.column(name).isPresent()) {
-                throw store.error(NOT_SUPPORTED, "the change data feed needs the column name %s for itself".formatted(name));
+            if (isActive(TableFeature.CHANGE_DATA_FEED) && schema.fields().stream().anyMatch(field -> name.equalsIgnoreCase(field.name()) || name.equalsIgnoreCase(field.physicalName()))) {
+                throw store.error(NOT_SUPPORTED, "the change data feed needs the column name %s for itself, also in data files, where a renamed column keeps its first name".formatted(name));
             }
         }
         if (schema.contains(field -> field.metadata().containsKey("__COLLATIONS"))

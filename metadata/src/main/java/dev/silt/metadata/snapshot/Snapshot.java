@@ -110,9 +110,7 @@ public final class Snapshot
      */
     public <T> CloseableIterator<T> mapFiles(TableStore store, Function<FileGroup, T> function, Predicate<FileGroup> isCheap)
     {
-        CloseableIterator<FileGroup> live = state(store).files().groups(store);
-        origin.checksum().ifPresent(checksum -> checkFileCount(store, checksum));
-        CloseableIterator<T> results = live.pipe(groups -> ReadAhead.map(groups, ReadAhead.PROCESSORS, function, isCheap));
+        CloseableIterator<T> results = state(store).files().groups(store).pipe(groups -> ReadAhead.map(groups, ReadAhead.PROCESSORS, function, isCheap));
         return CloseableIterator.of(results, () -> {
             results.close();
             origin.onGrowth().accept(this);
@@ -153,19 +151,6 @@ public final class Snapshot
         return (long) definition.metadata().schemaString().length() * SCHEMA_EXPANSION + 16 * BYTES_PER_ACTION + loadedState()
                 .map(loaded -> loaded.files().retainedBytes() + (long) (loaded.transactions().size() + loaded.domains().size()) * BYTES_PER_ACTION)
                 .orElse(0L);
-    }
-
-    /**
-     * A commit that was cut at the end of a line looks whole, but for this.
-     */
-    private void checkFileCount(TableStore store, VersionChecksum checksum)
-    {
-        if (checksum.totals().isPresent() && isResident()) {
-            long files = state(store).files().groups(store).toList().stream().mapToLong(FileGroup::size).sum();
-            if (files != checksum.totals().get().files()) {
-                throw checksum.disagreement(store, "the number of files, %s against %s".formatted(checksum.totals().get().files(), files));
-            }
-        }
     }
 
     @SuppressWarnings("ReferenceEquality")

@@ -141,15 +141,11 @@ final class TestLogLayouts
     }
 
     @Test
-    void checksumExposesACommitThatLostALine()
+    void theLogOutranksTheFileCountOfAChecksum()
     {
         String checksum = PROTOCOL.replaceFirst("}$", ",\"numFiles\":2,\"tableSizeBytes\":200,") + METADATA.replace("{\"metaData\"", "\"metadata\"");
         table.commit(0, PROTOCOL, METADATA, add("a")).write(prefix(0) + ".crc", checksum);
-        SnapshotCache cache = newCache();
-        assertThatThrownBy(() -> table.paths(cache.latest(table.store()))).hasMessageContaining("the number of files, 2 against 1");
-
-        assertThat(table.file(prefix(0) + ".crc").toFile().delete()).isTrue();
-        assertThat(table.paths(cache.latest(table.store()))).containsExactly("a");
+        assertThat(table.paths(newCache().latest(table.store()))).containsExactly("a");
     }
 
     @ParameterizedTest

@@ -129,6 +129,24 @@ final class TestTableProperties
     }
 
     @Test
+    void aNewClusteringColumnNeedsStatisticsInEveryFile()
+    {
+        String table = create("AS SELECT 1 a, CAST(NULL AS int) b");
+        alter(table, "ADD COLUMN c int");
+        assertRefused(table, "SET PROPERTIES clustered_by = ARRAY['c']", "write the rows again");
+        alter(table, "SET PROPERTIES clustered_by = ARRAY['a', 'b']");
+        assertThat(clustering(table)).contains("\"a\"", "\"b\"");
+    }
+
+    @Test
+    void theChangeFeedNeedsItsColumnNamesInFilesToo()
+    {
+        String table = create("(id int, _change_type varchar)");
+        alter(table, "RENAME COLUMN _change_type TO kind");
+        assertRefused(table, "SET PROPERTIES change_data_feed_enabled = true", "_change_type");
+    }
+
+    @Test
     void enablingRowTrackingGivesEveryRowAnId()
     {
         String table = create("AS SELECT * FROM UNNEST(sequence(1, 5)) t(a)");

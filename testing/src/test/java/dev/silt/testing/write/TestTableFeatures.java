@@ -79,6 +79,22 @@ final class TestTableFeatures
     }
 
     @Test
+    void aTableWithManifestsIsNotWritten()
+    {
+        String table = create("(a integer)");
+        setProperties(table, Map.of("delta.compatibility.symlinkFormatManifest.enabled", "true"));
+        assertFails("INSERT INTO %s VALUES 1", table).hasMessageContaining("the manifests would fall behind");
+    }
+
+    @Test
+    void zerosOfBothSignsGetTheirOwnPartitions()
+    {
+        String table = create("(id integer, d double, r real) WITH (partitioned_by = ARRAY['d', 'r'])");
+        execute("INSERT INTO %s VALUES (1, 0e0, REAL '0'), (2, -0e0, REAL '0'), (3, 0e0, REAL '-0')", table);
+        assertThat(rows("SELECT * FROM %s ORDER BY id", table)).containsExactly("[1, 0.0, 0.0]", "[2, -0.0, 0.0]", "[3, 0.0, -0.0]");
+    }
+
+    @Test
     void widenedColumnsAreWrittenWithTheirNewType()
     {
         String table = create("(x, y) WITH (deletion_vectors_enabled = false, %s) AS VALUES (1, 1), (2, 2)", properties("delta.enableTypeWidening=true"));
