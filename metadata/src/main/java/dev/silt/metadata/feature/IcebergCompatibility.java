@@ -92,7 +92,7 @@ public final class IcebergCompatibility
         field.children().forEach(child -> check(store, child, path + "." + child.name(), refusedKinds));
     }
 
-    private static boolean canPromote(Type from, Type to)
+    public static boolean canPromote(Type from, Type to)
     {
         return switch (to) {
             case DecimalType target -> from instanceof DecimalType source && source.getScale() == target.getScale();

@@ -139,6 +139,15 @@ final class TestTableProperties
     }
 
     @Test
+    void icebergCompatibilityLimitsWideningEvenWhileOff()
+    {
+        String table = create("(id int)");
+        alter(table, setExtra("delta.feature.icebergCompatV1", "supported"));
+        assertRefused(table, "ALTER COLUMN id SET DATA TYPE double", "type changes that Iceberg has");
+        alter(table, "ALTER COLUMN id SET DATA TYPE bigint");
+    }
+
+    @Test
     void theChangeFeedNeedsItsColumnNamesInFilesToo()
     {
         String table = create("(id int, _change_type varchar)");

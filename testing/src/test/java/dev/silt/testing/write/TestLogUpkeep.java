@@ -90,6 +90,34 @@ final class TestLogUpkeep
     }
 
     @Test
+    void checkpointsKeepAFileThatARestoreAddsBeforeItRemoves()
+    {
+        String table = create("(x) WITH (checkpoint_interval = 4) AS VALUES 1, 2, 3");
+        execute("DELETE FROM %s WHERE x = 1", table);
+        ObjectNode restored = committed(table, "add").getFirst();
+        execute("DELETE FROM %s WHERE x = 2", table);
+        ObjectNode undone = committed(table, "add").getFirst().put("deletionTimestamp", System.currentTimeMillis());
+        log(table).commit(LogFixture.line("add", restored), LogFixture.line("remove", undone));
+        insert(table, 4, 4);
+        log(table).deleteBefore(4);
+        assertQuery("TABLE rival.test." + table).matches("VALUES 2, 3, 4");
+        assertKernelAgrees(table);
+    }
+
+    @Test
+    void vectorsAndCheckpointsOfALocationWithATrailingSlashAreFound()
+    {
+        String table = create("(x) WITH (checkpoint_interval = 1) AS VALUES 1, 2, 3");
+        String slashed = newName();
+        execute("CALL system.register_table('test', '%s', 'file://%s/')", slashed, folder(table));
+        execute("DELETE FROM %s WHERE x = 1", slashed);
+        assertThat(committed(table, "add").getFirst().has("deletionVector")).isTrue();
+        log(table).deleteBefore(1);
+        assertQuery("TABLE " + table).matches("VALUES 2, 3");
+        assertKernelAgrees(table);
+    }
+
+    @Test
     void checkpointsKeepAnAbsentVectorOffsetAbsent()
     {
         String table = create("(x) WITH (checkpoint_interval = 2) AS VALUES 1");
