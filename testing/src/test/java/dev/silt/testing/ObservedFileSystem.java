@@ -3,20 +3,16 @@ package dev.silt.testing;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
-import io.trino.filesystem.TrinoInput;
 import io.trino.filesystem.TrinoInputFile;
-import io.trino.filesystem.TrinoInputStream;
 import io.trino.filesystem.TrinoOutputFile;
-import io.trino.memory.context.AggregatedMemoryContext;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 
 /**
- * Tells a listener of each storage request before it is made. The listener may count it, hold it up, or fail it.
+ * Tells a listener of each storage request before it is made. The listener may count it, hold it up, or fail it, as {@link FaultInjector} does.
  */
 public record ObservedFileSystem(TrinoFileSystem delegate, Listener listener)
         implements TrinoFileSystem
@@ -44,14 +40,29 @@ public record ObservedFileSystem(TrinoFileSystem delegate, Listener listener)
                 throws IOException;
 
         /**
-         * Called for writes only. Throwing here is a lost reply.
+         * Called once a write or a delete has taken effect. Throwing here is a lost reply.
          */
         default void after(Request request)
                 throws IOException
         {}
+
+        /**
+         * Called before each range that is read of an open file, and each look-up of a size or time that was not known.
+         */
+        default void during(Request request)
+                throws IOException
+        {}
+
+        /**
+         * Whether the transfer that was just announced ends early: a read in silence, as if the file did, and a write with a full disk.
+         */
+        default boolean cutsShort(Request request)
+        {
+            return false;
+        }
     }
 
-    private Request announce(Kind kind, Location location)
+    Request announce(Kind kind, Location location)
             throws IOException
     {
         Request request = new Request(kind, location.path());
@@ -62,19 +73,19 @@ public record ObservedFileSystem(TrinoFileSystem delegate, Listener listener)
     @Override
     public TrinoInputFile newInputFile(Location location)
     {
-        return new ObservedInputFile(delegate.newInputFile(location), this);
+        return new ObservedInputFile(delegate.newInputFile(location), this, false, false);
     }
 
     @Override
     public TrinoInputFile newInputFile(Location location, long length)
     {
-        return new ObservedInputFile(delegate.newInputFile(location, length), this);
+        return new ObservedInputFile(delegate.newInputFile(location, length), this, true, false);
     }
 
     @Override
     public TrinoInputFile newInputFile(Location location, long length, Instant lastModified)
     {
-        return new ObservedInputFile(delegate.newInputFile(location, length, lastModified), this);
+        return new ObservedInputFile(delegate.newInputFile(location, length, lastModified), this, true, true);
     }
 
     @Override
@@ -87,16 +98,18 @@ public record ObservedFileSystem(TrinoFileSystem delegate, Listener listener)
     public void deleteFile(Location location)
             throws IOException
     {
-        announce(Kind.DELETE, location);
+        Request request = announce(Kind.DELETE, location);
         delegate.deleteFile(location);
+        listener.after(request);
     }
 
     @Override
     public void deleteDirectory(Location location)
             throws IOException
     {
-        announce(Kind.DELETE, location);
+        Request request = announce(Kind.DELETE, location);
         delegate.deleteDirectory(location);
+        listener.after(request);
     }
 
     @Override
@@ -155,96 +168,5 @@ public record ObservedFileSystem(TrinoFileSystem delegate, Listener listener)
     public Optional<Location> createTemporaryDirectory(Location targetPath, String temporaryPrefix, String relativePrefix)
     {
         throw new UnsupportedOperationException();
-    }
-
-    /**
-     * Opening a file counts as one request, however many ranges are then read.
-     */
-    private record ObservedInputFile(TrinoInputFile file, ObservedFileSystem observer)
-            implements TrinoInputFile
-    {
-        private TrinoInputFile announced()
-                throws IOException
-        {
-            observer.announce(Kind.READ, location());
-            return file;
-        }
-
-        @Override
-        public TrinoInput newInput()
-                throws IOException
-        {
-            return announced().newInput();
-        }
-
-        @Override
-        public TrinoInputStream newStream()
-                throws IOException
-        {
-            return announced().newStream();
-        }
-
-        @Override
-        public boolean exists()
-                throws IOException
-        {
-            return announced().exists();
-        }
-
-        @Override
-        public long length()
-                throws IOException
-        {
-            return file.length();
-        }
-
-        @Override
-        public Instant lastModified()
-                throws IOException
-        {
-            return file.lastModified();
-        }
-
-        @Override
-        public Location location()
-        {
-            return file.location();
-        }
-    }
-
-    private record ObservedOutputFile(TrinoOutputFile file, ObservedFileSystem observer)
-            implements TrinoOutputFile
-    {
-        @Override
-        public void createOrOverwrite(byte[] data)
-                throws IOException
-        {
-            Request request = observer.announce(Kind.WRITE, location());
-            file.createOrOverwrite(data);
-            observer.listener().after(request);
-        }
-
-        @Override
-        public void createExclusive(byte[] data)
-                throws IOException
-        {
-            Request request = observer.announce(Kind.WRITE, location());
-            file.createExclusive(data);
-            observer.listener().after(request);
-        }
-
-        @Override
-        public OutputStream create(AggregatedMemoryContext memoryContext)
-                throws IOException
-        {
-            observer.announce(Kind.WRITE, location());
-            return file.create(memoryContext);
-        }
-
-        @Override
-        public Location location()
-        {
-            return file.location();
-        }
     }
 }
