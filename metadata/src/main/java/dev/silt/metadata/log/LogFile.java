@@ -1,6 +1,8 @@
 package dev.silt.metadata.log;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.ImmutableSet;
+import dev.silt.metadata.storage.LogOwner;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.FileEntry;
@@ -24,6 +26,7 @@ public record LogFile(Kind kind, long firstVersion, long version, int parts, Str
 {
     public static final String FOLDER = "_delta_log";
 
+    private static final String STAGED_FOLDER = "_staged_commits";
     private static final Pattern NAME = Pattern.compile("(0[0-8]\\d{18})\\.(?:"
             + "(?<commit>json)"
             + "|(?<checksum>crc)"
@@ -66,6 +69,11 @@ public record LogFile(Kind kind, long firstVersion, long version, int parts, Str
         return Optional.of(new LogFile(kind, first, last, parts, name, entry.length(), entry.lastModified(), entry.tags()));
     }
 
+    public static LogFile of(LogOwner.StagedCommit commit)
+    {
+        return new LogFile(Kind.COMMIT, commit.version(), commit.version(), 1, STAGED_FOLDER + "/" + commit.fileName(), commit.length(), commit.modified(), ImmutableSet.of());
+    }
+
     public static String prefix(long version)
     {
         return Strings.padStart(Long.toString(version), 20, '0');
@@ -79,6 +87,16 @@ public record LogFile(Kind kind, long firstVersion, long version, int parts, Str
     public static Location commitLocation(TableRoot root, long version)
     {
         return location(root, prefix(version) + ".json");
+    }
+
+    /**
+     * Where to read a commit, which a catalog may have ratified and nobody published yet.
+     */
+    public static Location findCommit(TableStore store, long version)
+    {
+        return store.owner().flatMap(owner -> owner.ratified().unpublished(version))
+                .map(commit -> location(store.root(), of(commit).name()))
+                .orElseGet(() -> commitLocation(store.root(), version));
     }
 
     public TrinoInputFile open(TableStore store)

@@ -3,6 +3,7 @@ package dev.silt.metadata.log;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ListMultimap;
+import dev.silt.metadata.storage.LogOwner;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
@@ -23,11 +24,10 @@ import java.util.TreeMap;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.trino.spi.StandardErrorCode.INVALID_ARGUMENTS;
-import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
 
 /**
- * The log files from some version on, at one moment.
+ * The log files from some version on, at one moment. For a catalog-managed table, they are those that its catalog has ratified.
  */
 public final class LogListing
 {
@@ -64,18 +64,32 @@ public final class LogListing
     private static LogListing list(TableStore store, long firstVersion)
     {
         Location folder = store.root().child(LogFile.FOLDER);
+        // Asked first: a commit that the catalog no longer holds was published before, so the listing shows it
+        Optional<LogOwner.Ratified> ratified = store.owner().map(LogOwner::ratified);
         try {
             List<LogFile> files = new ArrayList<>();
             FileIterator entries = store.fileSystem().listFilesStartingFrom(folder, LogFile.prefix(firstVersion));
             while (entries.hasNext()) {
                 LogFile.of(entries.next()).ifPresent(files::add);
             }
-            files.sort(comparing(LogFile::name));
-            return new LogListing(store, files);
+            ratified.ifPresent(commits -> keepRatified(files, commits, firstVersion));
+            files.sort(comparingLong(LogFile::firstVersion).thenComparing(LogFile::name));
+            LogListing listing = new LogListing(store, files);
+            // An older version must not pass for the latest
+            if (ratified.isPresent() && ratified.get().latestVersion() >= firstVersion && listing.latestVersion() < ratified.get().latestVersion()) {
+                throw listing.missingCommit(ratified.get().latestVersion());
+            }
+            return listing;
         }
         catch (IOException | UncheckedIOException | IllegalArgumentException e) {
             throw store.storageError("list " + folder, e);
         }
+    }
+
+    private static void keepRatified(List<LogFile> files, LogOwner.Ratified ratified, long firstVersion)
+    {
+        files.removeIf(file -> file.version() > ratified.latestVersion() || (file.kind() == LogFile.Kind.COMMIT && ratified.unpublished(file.version()).isPresent()));
+        ratified.unpublished().stream().filter(commit -> commit.version() >= firstVersion).map(LogFile::of).forEach(files::add);
     }
 
     private LogListing(TableStore store, List<LogFile> files)

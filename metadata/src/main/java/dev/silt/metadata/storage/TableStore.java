@@ -15,6 +15,7 @@ import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 
 import static com.google.common.base.Strings.nullToEmpty;
 import static com.google.common.base.Throwables.getCausalChain;
@@ -26,12 +27,34 @@ import static java.util.Objects.requireNonNullElse;
 
 /**
  * One caller's access to a table: the file system with that caller's credentials, and the name that its errors use.
+ *
+ * @param owner the catalog that ratifies the commits of a catalog-managed table
  */
-public record TableStore(TrinoFileSystem fileSystem, TableRoot root, String name)
+public record TableStore(TrinoFileSystem fileSystem, TableRoot root, String name, Optional<LogOwner> owner)
 {
+    public TableStore(TrinoFileSystem fileSystem, TableRoot root, String name)
+    {
+        this(fileSystem, root, name, Optional.empty());
+    }
+
     public TableStore(TrinoFileSystem fileSystem, TableRoot root)
     {
         this(fileSystem, root, root.url());
+    }
+
+    /**
+     * Whether a client may delete the table's files, clean up its log or change the layout of its data.
+     */
+    public boolean allowsMaintenance()
+    {
+        return owner.isEmpty();
+    }
+
+    public void checkMaintenanceAllowed(String operation)
+    {
+        if (!allowsMaintenance()) {
+            throw error(NOT_SUPPORTED, "%s is not allowed on a catalog-managed table, whose maintenance is left to its catalog".formatted(operation));
+        }
     }
 
     public Location resolve(String logPath)
