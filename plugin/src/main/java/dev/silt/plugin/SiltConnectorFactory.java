@@ -46,6 +46,7 @@ public final class SiltConnectorFactory
                     new MBeanServerModule(),
                     new ConnectorObjectNameGeneratorModule("dev.silt", "silt"),
                     new StorageModule(catalogName, context),
+                    new CatalogModule(),
                     Modules.override(new SiltModule()).with(overrides));
             return new SiltConnector(bootstrap.doNotInitializeLogging().disableSystemProperties().setRequiredConfigurationProperties(config).initialize());
         }

@@ -6,7 +6,6 @@ import com.google.inject.Inject;
 import dev.silt.merge.file.FileNames;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
-import dev.silt.plugin.config.SiltConfig;
 import io.trino.filesystem.TrinoFileSystemFactory;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -49,10 +48,10 @@ public final class FolderCatalog
     private record Found(TableRoot schema, Optional<TableRoot> folder) {}
 
     @Inject
-    public FolderCatalog(SiltConfig config, TrinoFileSystemFactory fileSystems)
+    public FolderCatalog(CatalogConfig config, TrinoFileSystemFactory fileSystems)
     {
         this.fileSystems = fileSystems;
-        this.warehouse = new TableRoot(config.getWarehouse());
+        this.warehouse = new TableRoot(config.getWarehouse().orElseThrow());
     }
 
     @Override

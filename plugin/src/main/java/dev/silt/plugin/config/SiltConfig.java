@@ -6,7 +6,6 @@ import io.airlift.units.DataSize;
 import io.airlift.units.Duration;
 import io.airlift.units.MinDataSize;
 import jakarta.validation.constraints.Min;
-import jakarta.validation.constraints.NotNull;
 
 import static io.airlift.units.DataSize.Unit.GIGABYTE;
 import static io.airlift.units.DataSize.Unit.MEGABYTE;
@@ -14,7 +13,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 public class SiltConfig
 {
-    private String warehouse;
     private boolean registerTableEnabled;
     private boolean deletionVectorsEnabled;
     private long checkpointInterval = 10;
@@ -30,20 +28,6 @@ public class SiltConfig
     public enum Compression
     {
         NONE, SNAPPY, GZIP, ZSTD,
-    }
-
-    @NotNull(message = "must be set to the URL of the folder that holds the schemas")
-    public String getWarehouse()
-    {
-        return warehouse;
-    }
-
-    @Config("delta.warehouse")
-    @ConfigDescription("URL of the folder whose folders are schemas")
-    public SiltConfig setWarehouse(String warehouse)
-    {
-        this.warehouse = warehouse;
-        return this;
     }
 
     public boolean isRegisterTableEnabled()
