@@ -9,13 +9,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The newest Trino whose server archive is published, cut down to its Delta Lake and TPC-H connectors. */
-final class Peer
+public final class Peer
 {
     private static final String VERSION = "476";
 
     private Peer() {}
 
-    static Distribution install(Path folder)
+    public static Distribution install(Path folder)
             throws IOException, InterruptedException
     {
         String name = "trino-server-" + VERSION;

@@ -109,11 +109,17 @@ public final class ChildProcess
         return new CommandException("%s %s: see %s".formatted(name, what, log));
     }
 
+    /** Ends the process with SIGKILL, which gives it no chance to tidy up. */
+    public void kill()
+    {
+        process.destroyForcibly().onExit().join();
+    }
+
     @Override
     public void close()
     {
         process.destroy();
         process.onExit().completeOnTimeout(process, STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
-        process.destroyForcibly().onExit().join();
+        kill();
     }
 }

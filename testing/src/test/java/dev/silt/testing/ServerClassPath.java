@@ -1,0 +1,36 @@
+package dev.silt.testing;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+import static com.google.common.base.Preconditions.checkState;
+
+/**
+ * The class path of a server that tests start, from its pom under testing/NAME.
+ */
+public final class ServerClassPath
+{
+    private ServerClassPath() {}
+
+    /**
+     * Runs Maven when the pom has changed, with its log in target/NAME.
+     */
+    public static String resolve(String name)
+            throws IOException
+    {
+        Path folder = Files.createDirectories(Path.of("target", name).toAbsolutePath());
+        Path file = folder.resolve("class-path");
+        Path pom = Path.of(name, "pom.xml").toAbsolutePath();
+        if (!Files.exists(file) || Files.getLastModifiedTime(file).compareTo(Files.getLastModifiedTime(pom)) < 0) {
+            Files.deleteIfExists(file);
+            Path log = folder.resolve("maven.log");
+            Process maven = new ProcessBuilder(System.getProperty("silt.maven", "mvn"), "--batch-mode", "--file", pom.toString(), "dependency:build-classpath", "-Dmdep.outputFile=" + file)
+                    .redirectErrorStream(true)
+                    .redirectOutput(log.toFile())
+                    .start();
+            checkState(maven.onExit().join().exitValue() == 0, "Maven could not resolve %s: see %s", pom, log);
+        }
+        return Files.readString(file).strip();
+    }
+}
