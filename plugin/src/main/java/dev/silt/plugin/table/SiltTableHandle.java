@@ -5,14 +5,22 @@ import dev.silt.split.Scan;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 
+import java.util.Optional;
+
 /**
  * One version of a table, and what a query wants from it.
  *
  * @param writeTarget whether the statement deletes rows of this scan
+ * @param procedure when present, the scan's splits and rows are this procedure's
  */
-public record SiltTableHandle(CatalogTable table, long version, Scan scan, boolean writeTarget)
+public record SiltTableHandle(CatalogTable table, long version, Scan scan, boolean writeTarget, Optional<ProcedureCall> procedure)
         implements ConnectorTableHandle
 {
+    public SiltTableHandle(CatalogTable table, long version, Scan scan, boolean writeTarget)
+    {
+        this(table, version, scan, writeTarget, Optional.empty());
+    }
+
     public SchemaTableName name()
     {
         return table.name();
@@ -20,12 +28,17 @@ public record SiltTableHandle(CatalogTable table, long version, Scan scan, boole
 
     public SiltTableHandle withScan(Scan newScan)
     {
-        return new SiltTableHandle(table, version, newScan, writeTarget);
+        return new SiltTableHandle(table, version, newScan, writeTarget, procedure);
     }
 
     public SiltTableHandle asWriteTarget()
     {
-        return new SiltTableHandle(table, version, scan, true);
+        return new SiltTableHandle(table, version, scan, true, procedure);
+    }
+
+    public SiltTableHandle withProcedure(ProcedureCall call)
+    {
+        return new SiltTableHandle(table, version, scan, writeTarget, Optional.of(call));
     }
 
     /**

@@ -1,0 +1,32 @@
+package dev.silt.plugin.maintenance;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import com.google.inject.TypeLiteral;
+import com.google.inject.multibindings.Multibinder;
+
+import static com.google.inject.Scopes.SINGLETON;
+
+public final class MaintenanceModule
+        implements Module
+{
+    @Override
+    public void configure(Binder binder)
+    {
+        procedures(binder);
+        binder.bind(TableProcedures.class).in(SINGLETON);
+    }
+
+    /**
+     * Adds a command to ALTER TABLE EXECUTE. Any module may call it.
+     */
+    public static void bindProcedure(Binder binder, Class<? extends TableProcedure<?>> procedure)
+    {
+        procedures(binder).addBinding().to(procedure).in(SINGLETON);
+    }
+
+    private static Multibinder<TableProcedure<?>> procedures(Binder binder)
+    {
+        return Multibinder.newSetBinder(binder, new TypeLiteral<TableProcedure<?>>() {});
+    }
+}
