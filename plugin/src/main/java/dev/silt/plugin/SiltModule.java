@@ -5,8 +5,8 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
+import dev.silt.metadata.commit.CatalogCommitter;
 import dev.silt.metadata.commit.CheckpointScheduler;
-import dev.silt.metadata.commit.StorageCommitter;
 import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.plugin.catalog.DeltaCatalog;
@@ -76,6 +76,6 @@ final class SiltModule
     @Singleton
     static Transactions transactions(SnapshotCache snapshots, CheckpointScheduler checkpoints)
     {
-        return new Transactions(snapshots, new StorageCommitter(), checkpoints);
+        return new Transactions(snapshots, new CatalogCommitter(), checkpoints);
     }
 }

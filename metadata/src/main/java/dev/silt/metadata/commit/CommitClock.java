@@ -87,7 +87,7 @@ final class CommitClock
      */
     static Optional<CommitInfo> readInfo(TableStore store, long version)
     {
-        Location location = LogFile.commitLocation(store.root(), version);
+        Location location = LogFile.findCommit(store, version);
         List<Action> first = new ArrayList<>();
         try (InputStream input = store.fileSystem().newInputFile(location).newStream()) {
             ActionJson.read(input, action -> !first.add(action));
