@@ -9,8 +9,6 @@ import dev.silt.metadata.commit.CatalogCommitter;
 import dev.silt.metadata.commit.CheckpointScheduler;
 import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.snapshot.SnapshotCache;
-import dev.silt.plugin.catalog.DeltaCatalog;
-import dev.silt.plugin.catalog.FolderCatalog;
 import dev.silt.plugin.changes.ChangeProcessors;
 import dev.silt.plugin.changes.TableChangesFunction;
 import dev.silt.plugin.config.SessionProperties;
@@ -52,7 +50,6 @@ final class SiltModule
     public void configure(Binder binder)
     {
         configBinder(binder).bindConfig(SiltConfig.class);
-        binder.bind(DeltaCatalog.class).to(FolderCatalog.class).in(SINGLETON);
         binder.bind(TransactionTables.class);
         SINGLETONS.forEach(type -> binder.bind(type).in(SINGLETON));
         newExporter(binder).export(CheckpointScheduler.class).withGeneratedName();
