@@ -2,6 +2,7 @@ package dev.silt.plugin;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.schema.Column;
@@ -15,6 +16,8 @@ import dev.silt.plugin.ddl.TableDescriptions;
 import dev.silt.plugin.ddl.TableLifecycle;
 import dev.silt.plugin.ddl.TableProperties;
 import dev.silt.plugin.ddl.Views;
+import dev.silt.plugin.maintenance.ProcedureHandle;
+import dev.silt.plugin.maintenance.TableProcedures;
 import dev.silt.plugin.pushdown.OptimizerStatistics;
 import dev.silt.plugin.pushdown.ProjectionPushdown;
 import dev.silt.plugin.pushdown.Pushdown;
@@ -32,9 +35,11 @@ import io.trino.spi.NodeManager;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.AggregateFunction;
 import io.trino.spi.connector.AggregationApplicationResult;
+import io.trino.spi.connector.BeginTableExecuteResult;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ColumnPosition;
+import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.connector.ConnectorMergeTableHandle;
 import io.trino.spi.connector.ConnectorMetadata;
@@ -42,6 +47,7 @@ import io.trino.spi.connector.ConnectorOutputMetadata;
 import io.trino.spi.connector.ConnectorOutputTableHandle;
 import io.trino.spi.connector.ConnectorPartitioningHandle;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTableLayout;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -111,6 +117,7 @@ final class SiltMetadata
             TableStores stores,
             TableLifecycle lifecycle,
             Transactions transactions,
+            TableProcedures procedures,
             TypeManager types,
             NodeManager nodes)
     {
@@ -440,6 +447,45 @@ final class SiltMetadata
     private static FieldPath path(ColumnHandle column)
     {
         return FieldPath.of(((Column) column).name());
+    }
+
+    // Table procedures
+
+    @Override
+    public Optional<ConnectorTableExecuteHandle> getTableHandleForExecute(
+            ConnectorSession session, ConnectorAccessControl accessControl, ConnectorTableHandle table, String name, Map<String, Object> arguments, RetryMode retryMode)
+    {
+        return Optional.of(shared.procedures().prepare(session, accessControl, tables, SiltTableHandle.from(table), name, arguments));
+    }
+
+    @Override
+    public Map<String, Long> executeTableExecute(ConnectorSession session, ConnectorTableExecuteHandle handle)
+    {
+        return shared.procedures().run(session, tables, (ProcedureHandle) handle);
+    }
+
+    @Override
+    public Set<ColumnHandle> getColumnHandlesForTableExecute(ConnectorSession session, ConnectorTableHandle table, ConnectorTableExecuteHandle handle)
+    {
+        return ImmutableSet.copyOf(((ProcedureHandle) handle).columns());
+    }
+
+    @Override
+    public Optional<ConnectorTableLayout> getLayoutForTableExecute(ConnectorSession session, ConnectorTableExecuteHandle handle)
+    {
+        return ((ProcedureHandle) handle).layout();
+    }
+
+    @Override
+    public BeginTableExecuteResult<ConnectorTableExecuteHandle, ConnectorTableHandle> beginTableExecute(ConnectorSession session, ConnectorTableExecuteHandle handle, ConnectorTableHandle source)
+    {
+        return new BeginTableExecuteResult<>(handle, shared.procedures().begin(session, tables, (ProcedureHandle) handle, SiltTableHandle.from(source)));
+    }
+
+    @Override
+    public Map<String, Long> finishTableExecute(ConnectorSession session, ConnectorTableExecuteHandle handle, Collection<Slice> fragments, List<Object> splitsInfo)
+    {
+        return shared.procedures().finish(session, tables, (ProcedureHandle) handle, fragments);
     }
 
     // Views

@@ -15,6 +15,7 @@ import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.config.SiltConfig;
 import dev.silt.plugin.ddl.TableLifecycle;
 import dev.silt.plugin.ddl.TableProperties;
+import dev.silt.plugin.maintenance.MaintenanceModule;
 import dev.silt.plugin.procedure.RegistrationProcedures;
 import dev.silt.plugin.scan.SiltPageSourceProvider;
 import dev.silt.plugin.scan.SiltSplitManager;
@@ -51,6 +52,7 @@ final class SiltModule
     {
         configBinder(binder).bindConfig(SiltConfig.class);
         binder.bind(TransactionTables.class);
+        binder.install(new MaintenanceModule());
         SINGLETONS.forEach(type -> binder.bind(type).in(SINGLETON));
         newExporter(binder).export(CheckpointScheduler.class).withGeneratedName();
     }

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import dev.silt.metadata.schema.Column;
 import dev.silt.plugin.config.SessionProperties;
+import dev.silt.plugin.maintenance.TableProcedures;
 import dev.silt.plugin.table.SiltTableHandle;
 import dev.silt.plugin.table.TableStores;
 import dev.silt.split.FileReader;
@@ -29,10 +30,12 @@ public final class SiltPageSourceProvider
 {
     private final TableStores stores;
     private final SessionProperties properties;
+    private final TableProcedures procedures;
 
     @Inject
-    public SiltPageSourceProvider(TableStores stores, SessionProperties properties)
+    public SiltPageSourceProvider(TableStores stores, SessionProperties properties, TableProcedures procedures)
     {
+        this.procedures = procedures;
         this.stores = stores;
         this.properties = properties;
     }
@@ -49,6 +52,9 @@ public final class SiltPageSourceProvider
             MemoryContext memory)
     {
         SiltTableHandle handle = (SiltTableHandle) connectorHandle;
+        if (handle.procedure().isPresent()) {
+            return procedures.pageSource(session, stores.open(session, handle.table()), handle, split, columns, memory);
+        }
         FileReader reader = new FileReader(stores.open(session, handle.table()), handle.scan().mapping(), Lists.transform(columns, Column.class::cast), properties.readerOptions(session));
         TupleDomain<Column> filter = handle.scan().unenforced().intersect(dynamicFilter.getCurrentPredicate().transformKeys(Column.class::cast));
         return new SplitPageSource(((FileSplit) split).ranges(), (range, fileMemory) -> reader.open(range, filter, fileMemory), memory);

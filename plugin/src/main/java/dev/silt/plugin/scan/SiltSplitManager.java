@@ -6,6 +6,7 @@ import dev.silt.metadata.history.History;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.plugin.changes.ChangesHandle;
 import dev.silt.plugin.config.SessionProperties;
+import dev.silt.plugin.maintenance.TableProcedures;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.OpenTransactions;
 import dev.silt.plugin.table.SiltTableHandle;
@@ -33,10 +34,12 @@ public final class SiltSplitManager
     private final OpenTransactions transactions;
     private final SessionProperties properties;
     private final SnapshotCache snapshots;
+    private final TableProcedures procedures;
 
     @Inject
-    public SiltSplitManager(OpenTransactions transactions, SessionProperties properties, SnapshotCache snapshots)
+    public SiltSplitManager(OpenTransactions transactions, SessionProperties properties, SnapshotCache snapshots, TableProcedures procedures)
     {
+        this.procedures = procedures;
         this.transactions = transactions;
         this.properties = properties;
         this.snapshots = snapshots;
@@ -47,6 +50,9 @@ public final class SiltSplitManager
             ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableHandle connectorHandle, Set<ColumnHandle> dynamicFilterColumns, Constraint constraint)
     {
         SiltTableHandle handle = SiltTableHandle.from(connectorHandle);
+        if (handle.procedure().isPresent()) {
+            return procedures.splits(session, transactions.get(transaction), handle);
+        }
         OpenTable table = transactions.get(transaction).open(session, handle);
         Duration wait = handle.writeTarget() ? WRITE_TARGET_WAIT : properties.dynamicFilterWait(session);
         return new FileSplitSource(table.store(), table.snapshot(), handle.scan(), table.readLog(), new FileSplitSource.Options(properties.maxSplitSize(session), wait, handle.writeTarget()));

@@ -1,5 +1,6 @@
 package dev.silt.plugin.write;
 
+import dev.silt.plugin.maintenance.Reports;
 import dev.silt.split.MergeRow;
 import io.airlift.slice.XxHash64;
 import io.trino.spi.block.SqlRow;
@@ -29,6 +30,9 @@ public final class DeleteRouting
     @Override
     public BucketFunction getBucketFunction(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorPartitioningHandle handle, List<Type> types, int bucketCount)
     {
+        if (handle instanceof Reports.ByRoute routing) {
+            return routing.bucketFunction(bucketCount);
+        }
         RowType rowId = (RowType) getOnlyElement(types);
         return (page, position) -> {
             SqlRow row = rowId.getObject(page.getBlock(0), position);

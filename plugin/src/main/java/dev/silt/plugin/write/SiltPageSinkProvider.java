@@ -11,6 +11,8 @@ import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.config.SessionProperties;
+import dev.silt.plugin.maintenance.ProcedureHandle;
+import dev.silt.plugin.maintenance.TableProcedures;
 import dev.silt.plugin.table.TableStores;
 import dev.silt.plugin.table.WriteHandle;
 import io.trino.spi.Node;
@@ -23,6 +25,7 @@ import io.trino.spi.connector.ConnectorPageSinkId;
 import io.trino.spi.connector.ConnectorPageSinkProvider;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableCredentials;
+import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 
 import java.time.Duration;
@@ -38,14 +41,16 @@ public final class SiltPageSinkProvider
 
     private final TableStores stores;
     private final SessionProperties properties;
+    private final TableProcedures procedures;
 
     private final String node;
     // By query. Its sinks on this server need not overlap in time, and the coordinator notices a lane that was dropped too early.
     private final Cache<String, IdentityLane> lanes = CacheBuilder.newBuilder().maximumSize(MAX_LANES).expireAfterAccess(Duration.ofDays(1)).build();
 
     @Inject
-    public SiltPageSinkProvider(TableStores stores, SessionProperties properties, Node node)
+    public SiltPageSinkProvider(TableStores stores, SessionProperties properties, TableProcedures procedures, Node node)
     {
+        this.procedures = procedures;
         this.node = node.getNodeIdentifier();
         this.stores = stores;
         this.properties = properties;
@@ -63,6 +68,14 @@ public final class SiltPageSinkProvider
             ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorInsertTableHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
     {
         return sink(session, ((WriteHandle.Insert) handle).write());
+    }
+
+    @Override
+    public ConnectorPageSink createPageSink(
+            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableExecuteHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
+    {
+        ProcedureHandle procedure = (ProcedureHandle) handle;
+        return procedures.sink(session, stores.open(session, procedure.table().table()), procedure);
     }
 
     @Override
