@@ -36,7 +36,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static java.util.UUID.randomUUID;
 
 /**
@@ -85,7 +84,7 @@ public final class CheckpointWriter
         try (Closeable _ = writer.main; Closeable _ = writer::dropSidecar) {
             writer.writeTableActions();
             writer.writeFiles();
-            VersionChecksum.readTotals(store, listing, snapshot.version()).ifPresent(writer::checkFileCount);
+            checkFileCount(store, listing, snapshot.version(), writer.totals.files());
             writer.writeTombstones(segment);
             writer.publish(location);
         }
@@ -122,12 +121,11 @@ public final class CheckpointWriter
     /**
      * A commit that was cut at the end of a line still parses, and a checkpoint would make the loss permanent.
      */
-    private void checkFileCount(Totals expected)
+    private static void checkFileCount(TableStore store, LogListing listing, long version, long files)
     {
-        if (expected.files() != totals.files()) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, "the log gives version %s %s files, but its .crc file says %s; restore the damaged commit, or delete the .crc files if they are wrong"
-                    .formatted(snapshot.version(), totals.files(), expected.files()));
-        }
+        VersionChecksum.read(store, listing, version).ifPresent(checksum -> checksum.totals().filter(expected -> expected.files() != files).ifPresent(expected -> {
+            throw checksum.disagreement(store, "the number of files: it says %s, and the log gives %s".formatted(expected.files(), files));
+        }));
     }
 
     /**

@@ -84,8 +84,8 @@ public record TypeChanges(TableDraft draft)
         if (!DeltaTypes.canWiden(field.type(), target.type())) {
             throw refusal(path, field.type(), target.type());
         }
-        if ((draft.supports(TableFeature.ICEBERG_COMPAT_V1) || draft.supports(TableFeature.ICEBERG_COMPAT_V2)) && !IcebergCompatibility.canPromote(field.type(), target.type())) {
-            throw draft.store().error(NOT_SUPPORTED, "Iceberg compatibility needs type changes that Iceberg has, which that of %s from %s to %s is not".formatted(path, field.type(), target.type()));
+        if (draft.supports(TableFeature.ICEBERG_COMPAT_V1) || draft.supports(TableFeature.ICEBERG_COMPAT_V2)) {
+            IcebergCompatibility.checkPromotion(draft.store(), field.type(), target.type(), "%s from %s to %s".formatted(path, field.type(), target.type()));
         }
         if (!draft.configuration().flag(TableConfiguration.TYPE_WIDENING, true)) {
             throw draft.store().error(NOT_SUPPORTED, "type widening is turned off; first run ALTER TABLE %s SET PROPERTIES extra_properties = MAP(ARRAY['%s'], ARRAY['true'])"

@@ -85,14 +85,24 @@ public final class IcebergCompatibility
         for (JsonNode change : field.metadataValue("delta.typeChanges").orElse(MissingNode.getInstance())) {
             String from = change.path("fromType").asText();
             String to = change.path("toType").asText();
-            if (!canPromote(DeltaTypes.primitive(from).orElseThrow(), DeltaTypes.primitive(to).orElseThrow())) {
-                throw refusal(store, "type changes that Iceberg has, which that of %s from %s to %s is not".formatted(path, from, to));
-            }
+            checkPromotion(store, DeltaTypes.primitive(from).orElseThrow(), DeltaTypes.primitive(to).orElseThrow(), "%s from %s to %s".formatted(path, from, to));
         }
         field.children().forEach(child -> check(store, child, path + "." + child.name(), refusedKinds));
     }
 
-    public static boolean canPromote(Type from, Type to)
+    /**
+     * Refuses a widening that Iceberg lacks.
+     *
+     * @param change the field and its two types, as the user knows them
+     */
+    public static void checkPromotion(TableStore store, Type from, Type to, String change)
+    {
+        if (!canPromote(from, to)) {
+            throw refusal(store, "type changes that Iceberg has, which that of %s is not".formatted(change));
+        }
+    }
+
+    private static boolean canPromote(Type from, Type to)
     {
         return switch (to) {
             case DecimalType target -> from instanceof DecimalType source && source.getScale() == target.getScale();

@@ -3,7 +3,6 @@ package dev.silt.metadata.feature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Sets;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.error.MalformedException;
@@ -16,9 +15,6 @@ import dev.silt.metadata.storage.TableStore;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_SCHEMA;
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
@@ -72,34 +68,7 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
 
     public void checkWritable(TableStore store)
     {
-        if (protocol.minWriterVersion() > Protocol.WRITER_FEATURES_VERSION) {
-            throw store.error(NOT_SUPPORTED, "writer version %s is not supported".formatted(protocol.minWriterVersion()));
-        }
-        Set<String> refused = new TreeSet<>(Sets.filter(protocol.writerFeatures(), name -> TableFeature.named(name).isEmpty()));
-        for (TableFeature feature : TableFeature.values()) {
-            if (feature.support() == TableFeature.Support.READ && feature.isSupportedBy(protocol)) {
-                refused.add(feature.featureName());
-            }
-        }
-        if (!refused.isEmpty()) {
-            throw store.error(NOT_SUPPORTED, "writing needs table features that are not supported: " + String.join(", ", refused));
-        }
-        if (configuration().get("delta.universalFormat.enabledFormats").filter(formats -> !formats.isEmpty()).isPresent()) {
-            throw store.error(NOT_SUPPORTED, "writing is not supported with UniForm, since the metadata of its other formats would fall behind");
-        }
-        if (configuration().get("delta.compatibility.symlinkFormatManifest.enabled").filter(Boolean::parseBoolean).isPresent()) {
-            throw store.error(NOT_SUPPORTED, "writing is not supported with delta.compatibility.symlinkFormatManifest.enabled, since the manifests would fall behind");
-        }
-        IcebergCompatibility.check(store, this);
-        for (String name : ImmutableList.of("_change_type", "_commit_version", "_commit_timestamp")) {
-            if (isActive(TableFeature.CHANGE_DATA_FEED) && schema.fields().stream().anyMatch(field -> name.equalsIgnoreCase(field.name()) || name.equalsIgnoreCase(field.physicalName()))) {
-                throw store.error(NOT_SUPPORTED, "the change data feed needs the column name %s for itself, also in data files, where a renamed column keeps its first name".formatted(name));
-            }
-        }
-        if (schema.contains(field -> field.metadata().containsKey("__COLLATIONS"))
-                && Stream.of(TableFeature.INVARIANTS, TableFeature.CHECK_CONSTRAINTS, TableFeature.GENERATED_COLUMNS).anyMatch(this::isActive)) {
-            throw store.error(NOT_SUPPORTED, "writing is not supported with both collations and constraints or generated columns, since strings are compared by their bytes");
-        }
+        WriteRequirements.check(store, this);
     }
 
     public void checkRowsRemovable(TableStore store)
