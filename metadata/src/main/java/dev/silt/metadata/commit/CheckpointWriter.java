@@ -74,6 +74,8 @@ public final class CheckpointWriter
     {
         // A feature that we do not know may ask for more in a checkpoint
         snapshot.definition().checkWritable(store);
+        // Only a published version may have a checkpoint
+        CatalogCommitter.publish(store);
         LogListing listing = LogListing.covering(store, OptionalLong.of(snapshot.version()));
         LogSegment segment = listing.segment(snapshot.version());
         if (segment.checkpointVersion() == snapshot.version()) {

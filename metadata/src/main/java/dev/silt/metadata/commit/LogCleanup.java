@@ -45,7 +45,7 @@ final class LogCleanup
     void run(TableStore store, Snapshot snapshot)
     {
         TableConfiguration configuration = snapshot.definition().configuration();
-        if (!configuration.flag("delta.enableExpiredLogCleanup", true) || longLogs.getIfPresent(store.root()) != null) {
+        if (!store.allowsMaintenance() || !configuration.flag("delta.enableExpiredLogCleanup", true) || longLogs.getIfPresent(store.root()) != null) {
             return;
         }
         LogListing listing = LogListing.from(store, 0);

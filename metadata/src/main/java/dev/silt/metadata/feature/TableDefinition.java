@@ -80,11 +80,7 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
 
     private static void checkReadable(TableStore store, Protocol protocol)
     {
-        for (String name : ImmutableList.of("catalogManaged", "catalogOwned-preview")) {
-            if (protocol.readerFeatures().contains(name)) {
-                throw store.error(NOT_SUPPORTED, "the table feature %s is not supported: only its catalog knows the table's latest commits".formatted(name));
-            }
-        }
+        CatalogManagement.checkReadable(store, protocol);
         List<String> unknown = protocol.readerFeatures().stream().filter(name -> TableFeature.named(name).isEmpty()).sorted().toList();
         if (!unknown.isEmpty()) {
             throw store.error(NOT_SUPPORTED, "reading needs table features that are not supported: " + String.join(", ", unknown));

@@ -36,6 +36,7 @@ public enum TableFeature
     V2_CHECKPOINT("v2Checkpoint", Scope.READERS, 7, Support.WRITE, propertyValue(TableConfiguration.CHECKPOINT_POLICY, "v2")),
     ROW_TRACKING("rowTracking", Scope.WRITERS, 7, Support.WRITE, property(TableConfiguration.ROW_TRACKING)),
     IN_COMMIT_TIMESTAMP("inCommitTimestamp", Scope.WRITERS, 7, Support.WRITE, property(TableConfiguration.IN_COMMIT_TIMESTAMPS)),
+    CATALOG_MANAGED("catalogManaged", Scope.READERS, 7, Support.WRITE, never()),
     CLUSTERING("clustering", Scope.WRITERS, 7, Support.WRITE, never()),
     CHECKPOINT_PROTECTION("checkpointProtection", Scope.WRITERS, 7, Support.WRITE, never()),
     MATERIALIZE_PARTITION_COLUMNS("materializePartitionColumns", Scope.WRITERS, 7, Support.WRITE, never()),

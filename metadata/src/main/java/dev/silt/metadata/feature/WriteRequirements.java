@@ -24,6 +24,7 @@ final class WriteRequirements
         checkProtocol(store, definition.protocol());
         checkNothingFallsBehind(store, definition.configuration());
         IcebergCompatibility.check(store, definition);
+        CatalogManagement.checkWritable(store, definition);
         checkSchema(store, definition);
     }
 
