@@ -152,7 +152,10 @@ public final class CheckpointScheduler
         }
     }
 
-    private void enqueue(TableRoot root, Runnable task)
+    /**
+     * Runs a task after the table's other upkeep, so that {@link #await} covers it. Its failure is only logged.
+     */
+    public void enqueue(TableRoot root, Runnable task)
     {
         CompletableFuture<Void> last = running.compute(root, (_, previous) -> requireNonNullElse(previous, DONE)
                 .thenRunAsync(task, ReadAhead.executor())

@@ -1,10 +1,12 @@
 package dev.silt.metadata.evolution;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.silt.metadata.action.Action;
+import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.action.Metadata;
@@ -107,6 +109,7 @@ public final class TableDraft
         });
         Metadata metadata = replaced.map(snapshot -> snapshot.definition().metadata())
                 .map(old -> old.withConfiguration(Maps.filterKeys(old.configuration(), PropertyRules::outlivesReplace)))
+                .map(TableDraft::createdNow)
                 .orElseGet(() -> Metadata.create("", partitionNames, ImmutableMap.of()));
         try {
             return new TableDraft(store, replaced, Optional.empty(), metadata, new TableSchema(columns, partitionNames, ColumnMapping.NONE));
@@ -348,5 +351,12 @@ public final class TableDraft
         }
         clustering.ifPresent(domain -> ClusteringColumns.checkIndexed(this, definition));
         definition.checkWritable(store);
+    }
+
+    // As in Spark. It is how readers tell a replaced table from the one before.
+    private static Metadata createdNow(Metadata metadata)
+    {
+        String fields = ((ObjectNode) ActionJson.parse("metaData", metadata.otherFields())).put("createdTime", System.currentTimeMillis()).toString();
+        return new Metadata(metadata.id(), metadata.description(), metadata.schemaString(), metadata.partitionColumns(), metadata.configuration(), fields);
     }
 }
