@@ -3,6 +3,7 @@ package dev.silt.testing.spark;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableMap;
+import dev.silt.testing.ServerClassPath;
 
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
@@ -56,7 +57,7 @@ final class Spark
         ProcessBuilder builder = new ProcessBuilder(jdk.resolve("bin/java").toString(), "@" + SOURCES.resolve("spark.options"), SOURCES.resolve("SparkShell.java").toString())
                 .directory(FOLDER.toFile())
                 .redirectError(FOLDER.resolve("spark.log").toFile());
-        builder.environment().putAll(ImmutableMap.of("CLASSPATH", classPath(), "SPARK_LOCAL_IP", "127.0.0.1", "SPARK_LOCAL_HOSTNAME", "localhost"));
+        builder.environment().putAll(ImmutableMap.of("CLASSPATH", ServerClassPath.resolve("spark"), "SPARK_LOCAL_IP", "127.0.0.1", "SPARK_LOCAL_HOSTNAME", "localhost"));
         process = builder.start();
         requests = process.outputWriter(UTF_8);
         answers = process.inputReader(UTF_8);
@@ -114,22 +115,5 @@ final class Spark
         finally {
             watchdog.cancel(false);
         }
-    }
-
-    private static String classPath()
-            throws IOException
-    {
-        Path file = FOLDER.resolve("class-path");
-        Path pom = SOURCES.resolve("pom.xml");
-        if (!Files.exists(file) || Files.getLastModifiedTime(file).compareTo(Files.getLastModifiedTime(pom)) < 0) {
-            Files.deleteIfExists(file);
-            Path log = FOLDER.resolve("maven.log");
-            Process maven = new ProcessBuilder(System.getProperty("silt.maven", "mvn"), "--batch-mode", "--file", pom.toString(), "dependency:build-classpath", "-Dmdep.outputFile=" + file)
-                    .redirectErrorStream(true)
-                    .redirectOutput(log.toFile())
-                    .start();
-            checkState(maven.onExit().join().exitValue() == 0, "Maven could not resolve Spark: see %s", log);
-        }
-        return Files.readString(file).strip();
     }
 }
