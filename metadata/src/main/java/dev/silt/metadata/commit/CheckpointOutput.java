@@ -1,15 +1,13 @@
 package dev.silt.metadata.commit;
 
-import com.google.common.io.ByteSource;
-import com.google.common.io.FileBackedOutputStream;
 import dev.silt.metadata.checkpoint.AddColumn;
 import dev.silt.metadata.checkpoint.CheckpointFileWriter;
+import dev.silt.metadata.storage.SpooledFile;
 import io.trino.filesystem.TrinoOutputFile;
 import org.apache.parquet.format.CompressionCodec;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
 
 /**
  * One file of a checkpoint, which storage sees only when it is complete.
@@ -17,15 +15,12 @@ import java.io.OutputStream;
 final class CheckpointOutput
         implements Closeable
 {
-    // A larger file waits on the local disk
-    private static final int MAX_BUFFERED_BYTES = 32 * 1024 * 1024;
-
-    private final FileBackedOutputStream buffer = new FileBackedOutputStream(MAX_BUFFERED_BYTES);
+    private final SpooledFile content = new SpooledFile();
     private final CheckpointFileWriter writer;
 
-    CheckpointOutput(AddColumn add, CheckpointFileWriter.Content content, CompressionCodec codec)
+    CheckpointOutput(AddColumn add, CheckpointFileWriter.Content kind, CompressionCodec codec)
     {
-        writer = new CheckpointFileWriter(buffer, add, content, codec);
+        writer = new CheckpointFileWriter(content.output(), add, kind, codec);
     }
 
     CheckpointFileWriter writer()
@@ -40,27 +35,19 @@ final class CheckpointOutput
             throws IOException
     {
         writer.finish();
-        return buffer.asByteSource().size();
+        return content.size();
     }
 
     void publish(TrinoOutputFile file)
             throws IOException
     {
-        ByteSource content = buffer.asByteSource();
-        if (content.size() <= MAX_BUFFERED_BYTES) {
-            file.createExclusive(content.read());
-            return;
-        }
-        // Not closed after a failure, since closing would publish a part of the file
-        OutputStream output = file.create();
-        content.copyTo(output);
-        output.close();
+        content.publish(file);
     }
 
     @Override
     public void close()
             throws IOException
     {
-        buffer.reset();
+        content.close();
     }
 }

@@ -19,7 +19,6 @@ import dev.silt.metadata.log.LogListing;
 import dev.silt.metadata.log.LogSegment;
 import dev.silt.metadata.log.VersionChecksum;
 import dev.silt.metadata.log.VersionChecksum.Totals;
-import dev.silt.metadata.skipping.FileFilter;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.snapshot.TableState;
 import dev.silt.metadata.storage.TableStore;
@@ -55,7 +54,6 @@ public final class CheckpointWriter
     private final CheckpointOutput main;
     @Nullable
     private CheckpointOutput sidecar;
-    private Totals totals = Totals.NONE;
     private long sidecarActions;
     private long sidecarBytes;
 
@@ -85,10 +83,9 @@ public final class CheckpointWriter
         CheckpointWriter writer = new CheckpointWriter(store, snapshot);
         try (Closeable _ = writer.main; Closeable _ = writer::dropSidecar) {
             writer.writeTableActions();
-            writer.writeFiles();
-            checkFileCount(store, listing, snapshot.version(), writer.totals.files());
+            Totals totals = CheckedTotals.of(store, listing, snapshot, group -> writer.fileWriter().write(group));
             writer.writeTombstones(segment);
-            writer.publish(location);
+            writer.publish(location, totals);
         }
         catch (FileAlreadyExistsException _) {
             // Another writer made the same checkpoint
@@ -110,24 +107,6 @@ public final class CheckpointWriter
         long oldest = configuration.interval("delta.setTransactionRetentionDuration").map(CheckpointWriter::millisAgo).orElse(Long.MIN_VALUE);
         state.transactions().values().stream().filter(transaction -> transaction.lastUpdated().orElse(Long.MAX_VALUE) > oldest).forEach(writer::write);
         state.domains().values().forEach(writer::write);
-    }
-
-    private void writeFiles()
-    {
-        snapshot.files(store, FileFilter.ALL).drain(group -> {
-            fileWriter().write(group);
-            totals = totals.plus(ChecksumWriter.totals(group));
-        });
-    }
-
-    /**
-     * A commit that was cut at the end of a line still parses, and a checkpoint would make the loss permanent.
-     */
-    private static void checkFileCount(TableStore store, LogListing listing, long version, long files)
-    {
-        VersionChecksum.read(store, listing, version).ifPresent(checksum -> checksum.totals().filter(expected -> expected.files() != files).ifPresent(expected -> {
-            throw checksum.disagreement(store, "the number of files: it says %s, and the log gives %s".formatted(expected.files(), files));
-        }));
     }
 
     /**
@@ -159,7 +138,7 @@ public final class CheckpointWriter
         Checkpoint.open(store, segment.checkpoint()).forEachTombstone(store, keep);
     }
 
-    private void publish(Location location)
+    private void publish(Location location, Totals totals)
             throws IOException
     {
         publishSidecar();

@@ -1,0 +1,105 @@
+package dev.silt.metadata.storage;
+
+import com.google.common.base.Splitter;
+import io.trino.filesystem.FileEntry;
+import io.trino.filesystem.FileIterator;
+import io.trino.filesystem.Location;
+import io.trino.spi.TrinoException;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Looks at a table's folder, and at those around it, as storage shows them.
+ */
+public final class FolderListing
+{
+    private static final String LOG = "_delta_log";
+    // Delta's log, Hudi's timeline and Iceberg's metadata
+    private static final Pattern TABLE_MARK = Pattern.compile("(?:^|/)(" + LOG + "/|\\.hoodie/|metadata/(?=[^/]*\\.metadata\\.json(\\.gz)?$))");
+
+    private FolderListing() {}
+
+    /**
+     * Passes on each file with its path from the root, and keeps none in memory.
+     */
+    public static void forEachFile(TableStore store, BiConsumer<String, FileEntry> consumer)
+    {
+        String prefix = store.root().location().path();
+        try {
+            for (FileIterator files = store.fileSystem().listFiles(store.root().location()); files.hasNext(); ) {
+                if (Thread.interrupted()) {
+                    throw ReadAhead.interrupted(new InterruptedException());
+                }
+                FileEntry file = files.next();
+                String path = file.location().path();
+                if (!path.startsWith(prefix)) {
+                    throw new IOException("the listing shows %s, which is outside it".formatted(file.location()));
+                }
+                if (!path.endsWith("/")) {
+                    consumer.accept(path.substring(prefix.length()), file);
+                }
+            }
+        }
+        catch (IOException | UncheckedIOException | IllegalArgumentException e) {
+            throw store.storageError("list " + store.root(), e);
+        }
+    }
+
+    /**
+     * The folder, with its slash, that a file shows to belong to a table of some format. For a table at the root it is that of its metadata.
+     */
+    public static Optional<String> tableFolder(String path)
+    {
+        Matcher mark = TABLE_MARK.matcher(path);
+        return mark.find() ? Optional.of(path.substring(0, mark.start(1) == 0 ? mark.end(1) : mark.start(1))) : Optional.empty();
+    }
+
+    /**
+     * Whether engines take no notice of a file, as one whose name or folder starts with a dot or an underscore.
+     *
+     * @param holdsData tells the folders that count all the same
+     */
+    public static boolean isHidden(String path, Predicate<String> holdsData)
+    {
+        List<String> names = Splitter.on('/').splitToList(path);
+        for (int i = 0; i < names.size(); i++) {
+            String name = names.get(i);
+            if ((name.startsWith(".") || name.startsWith("_")) && (i == names.size() - 1 || !holdsData.test(name))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /**
+     * The Delta table that has this one's folder inside its own. A folder that the caller may not list counts as none.
+     */
+    public static Optional<String> enclosingTable(TableStore store)
+    {
+        String url = store.root().url();
+        int top = url.indexOf('/', url.indexOf("://") + 3);
+        for (int end = url.lastIndexOf('/'); top >= 0 && end >= top; end = url.lastIndexOf('/', end - 1)) {
+            if (holdsLog(store, url.substring(0, end))) {
+                return Optional.of(url.substring(0, end));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean holdsLog(TableStore store, String folder)
+    {
+        try {
+            return store.fileSystem().listFiles(Location.of(folder + "/" + LOG)).hasNext();
+        }
+        catch (IOException | IllegalArgumentException | TrinoException _) {
+            return false;
+        }
+    }
+}
