@@ -153,5 +153,20 @@ public final class TestingSilt
                 listener.after(request);
             }
         }
+
+        @Override
+        public void during(ObservedFileSystem.Request request)
+                throws IOException
+        {
+            for (ObservedFileSystem.Listener listener : listeners) {
+                listener.during(request);
+            }
+        }
+
+        @Override
+        public boolean cutsShort(ObservedFileSystem.Request request)
+        {
+            return listeners.stream().anyMatch(listener -> listener.cutsShort(request));
+        }
     }
 }
