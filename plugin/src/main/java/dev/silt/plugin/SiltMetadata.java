@@ -31,7 +31,6 @@ import dev.silt.plugin.table.WriteHandle;
 import dev.silt.plugin.write.DeleteRouting;
 import dev.silt.plugin.write.TableWrites;
 import io.airlift.slice.Slice;
-import io.trino.spi.NodeManager;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.AggregateFunction;
 import io.trino.spi.connector.AggregationApplicationResult;
@@ -119,7 +118,7 @@ final class SiltMetadata
             Transactions transactions,
             TableProcedures procedures,
             TypeManager types,
-            NodeManager nodes)
+            TableWrites.Parts writes)
     {
         @Inject
         Factory {}
@@ -137,7 +136,7 @@ final class SiltMetadata
         this.properties = shared.properties();
         this.lifecycle = shared.lifecycle();
         this.listings = new TableListings(catalog, tables);
-        this.writes = new TableWrites(tables, shared.transactions(), shared.nodes());
+        this.writes = new TableWrites(tables, shared.writes());
         this.creation = new TableCreation(tables, shared.stores(), lifecycle, shared.tableProperties(), shared.transactions());
         this.views = new Views(catalog, tables);
         this.shared = shared;

@@ -7,6 +7,7 @@ import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import dev.silt.metadata.commit.CatalogCommitter;
 import dev.silt.metadata.commit.CheckpointScheduler;
+import dev.silt.metadata.commit.ConflictRule;
 import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.plugin.changes.ChangeProcessors;
@@ -22,9 +23,15 @@ import dev.silt.plugin.scan.SiltSplitManager;
 import dev.silt.plugin.table.OpenTransactions;
 import dev.silt.plugin.table.TableStores;
 import dev.silt.plugin.table.TransactionTables;
+import dev.silt.plugin.write.EngineConditions;
+import dev.silt.plugin.write.IdentityTurns;
+import dev.silt.plugin.write.Resolutions;
 import dev.silt.plugin.write.SiltPageSinkProvider;
+import dev.silt.plugin.write.TableWrites;
 
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 import static com.google.inject.Scopes.SINGLETON;
 import static io.airlift.configuration.ConfigBinder.configBinder;
@@ -35,8 +42,11 @@ final class SiltModule
 {
     private static final List<Class<?>> SINGLETONS = ImmutableList.of(
             ChangeProcessors.class,
+            EngineConditions.class,
+            IdentityTurns.class,
             OpenTransactions.class,
             RegistrationProcedures.class,
+            Resolutions.class,
             SessionProperties.class,
             SiltMetadata.Factory.class,
             SiltPageSinkProvider.class,
@@ -45,7 +55,8 @@ final class SiltModule
             TableChangesFunction.class,
             TableLifecycle.class,
             TableProperties.class,
-            TableStores.class);
+            TableStores.class,
+            TableWrites.Parts.class);
 
     @Override
     public void configure(Binder binder)
@@ -73,8 +84,14 @@ final class SiltModule
 
     @Provides
     @Singleton
-    static Transactions transactions(SnapshotCache snapshots, CheckpointScheduler checkpoints)
+    static Transactions transactions(SnapshotCache snapshots, CheckpointScheduler checkpoints, Set<ConflictRule> rules)
     {
-        return new Transactions(snapshots, new CatalogCommitter(), checkpoints);
+        return new Transactions(snapshots, new CatalogCommitter(), checkpoints, rules);
+    }
+
+    @Provides
+    static Set<ConflictRule> conflictRules()
+    {
+        return EnumSet.allOf(ConflictRule.class);
     }
 }

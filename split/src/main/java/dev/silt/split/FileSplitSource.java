@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
 /**
  * The splits of a scan. It looks at no file before the first batch, by when the engine has waited for the dynamic filter.
@@ -25,7 +26,7 @@ public final class FileSplitSource
     private final Scan scan;
     private final ScanFiles files;
     private final Options options;
-    private final AtomicReference<TupleDomain<Column>> recordedFilter;
+    private final AtomicReference<ScanRead> recorded;
     private final SplitBatches batches;
     private boolean started;
 
@@ -41,8 +42,20 @@ public final class FileSplitSource
         this.scan = scan;
         this.files = new ScanFiles(store, snapshot, scan, Optional.of(readLog).filter(_ -> options.numberFiles()));
         this.options = options;
-        this.recordedFilter = readLog.record(scan.predicate());
+        this.recorded = readLog.record(new ScanRead(scan.predicate()));
         this.batches = new SplitBatches(() -> files.open().pipe(ranges -> new SplitPacker(ranges, options.maxSplitSize())));
+    }
+
+    /**
+     * Narrows what the scan is recorded to read by what the engine asks of its rows before it uses them.
+     */
+    public FileSplitSource filteredBy(Supplier<RowCondition> condition)
+    {
+        // A limit or an aggregation comes before that condition
+        if (scan.aggregation().isEmpty() && scan.limit().isEmpty()) {
+            recorded.updateAndGet(read -> new ScanRead(read.filter(), condition));
+        }
+        return this;
     }
 
     @Override
@@ -60,7 +73,7 @@ public final class FileSplitSource
             files.setDynamicFilter(dynamicFilter);
             if (!started) {
                 // Later filters are narrower, so this one covers all that is read
-                recordedFilter.set(scan.predicate().intersect(dynamicFilter));
+                recorded.updateAndGet(read -> new ScanRead(read.filter().intersect(dynamicFilter), read.condition()));
             }
         }
         started = true;

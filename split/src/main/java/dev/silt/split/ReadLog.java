@@ -4,8 +4,6 @@ import com.google.common.collect.ImmutableMap;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.index.ChunkView;
 import dev.silt.metadata.index.FileGroup;
-import dev.silt.metadata.schema.Column;
-import io.trino.spi.predicate.TupleDomain;
 
 import java.util.List;
 import java.util.Map;
@@ -25,23 +23,23 @@ import static java.util.stream.Collectors.groupingBy;
  */
 public final class ReadLog
 {
-    private final List<AtomicReference<TupleDomain<Column>>> filters = new CopyOnWriteArrayList<>();
+    private final List<AtomicReference<ScanRead>> reads = new CopyOnWriteArrayList<>();
     private final NavigableMap<Integer, FileGroup> groupsByFirstId = new TreeMap<>();
     private int nextId;
 
     /**
      * Records a scan. Its filter may be narrowed before it reads anything.
      */
-    public AtomicReference<TupleDomain<Column>> record(TupleDomain<Column> filter)
+    AtomicReference<ScanRead> record(ScanRead read)
     {
-        AtomicReference<TupleDomain<Column>> reference = new AtomicReference<>(filter);
-        filters.add(reference);
+        AtomicReference<ScanRead> reference = new AtomicReference<>(read);
+        reads.add(reference);
         return reference;
     }
 
-    public List<TupleDomain<Column>> filters()
+    public List<ScanRead> reads()
     {
-        return filters.stream().map(AtomicReference::get).collect(toImmutableList());
+        return reads.stream().map(AtomicReference::get).collect(toImmutableList());
     }
 
     /**

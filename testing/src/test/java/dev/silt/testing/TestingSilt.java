@@ -3,10 +3,12 @@ package dev.silt.testing;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Sets;
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import dev.silt.metadata.commit.CheckpointScheduler;
+import dev.silt.metadata.commit.ConflictRule;
 import dev.silt.plugin.SiltConnector;
 import dev.silt.plugin.SiltConnectorFactory;
 import dev.silt.plugin.table.TableStores;
@@ -15,6 +17,7 @@ import io.airlift.log.Logging;
 import io.trino.filesystem.TrinoFileSystemFactory;
 import io.trino.plugin.tpch.TpchPlugin;
 import io.trino.spi.Plugin;
+import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.ConnectorFactory;
 import io.trino.testing.DistributedQueryRunner;
 import io.trino.testing.QueryRunner;
@@ -22,8 +25,11 @@ import io.trino.testing.QueryRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
@@ -42,6 +48,7 @@ public final class TestingSilt
     private final Path warehouse;
     private final DistributedQueryRunner runner;
     private final List<ObservedFileSystem.Listener> listeners = new CopyOnWriteArrayList<>();
+    private final Map<String, Set<ConflictRule>> disabledRules = new ConcurrentHashMap<>();
 
     /**
      * One for all test classes, since starting takes longer than most tests.
@@ -90,6 +97,15 @@ public final class TestingSilt
                 .buildKeepingLast());
     }
 
+    /**
+     * A catalog that is unsafe on purpose.
+     */
+    public void createCatalogWithout(String name, Set<ConflictRule> rules)
+    {
+        disabledRules.put(name, rules);
+        createCatalog(name, ImmutableMap.of());
+    }
+
     public QueryRunner runner()
     {
         return runner;
@@ -129,6 +145,12 @@ public final class TestingSilt
             extends AbstractModule
             implements ObservedFileSystem.Listener
     {
+        @Provides
+        Set<ConflictRule> conflictRules(CatalogName catalog)
+        {
+            return Sets.difference(EnumSet.allOf(ConflictRule.class), disabledRules.getOrDefault(catalog.toString(), Set.of()));
+        }
+
         @Provides
         @Singleton
         TableStores stores(TrinoFileSystemFactory fileSystems)

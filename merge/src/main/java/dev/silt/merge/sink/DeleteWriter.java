@@ -1,8 +1,5 @@
 package dev.silt.merge.sink;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
-import dev.silt.merge.file.RowWriter;
 import dev.silt.merge.file.WriteContext;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.deletion.DeletionVectorWriter;
@@ -11,9 +8,7 @@ import dev.silt.metadata.feature.RowTracking;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.schema.Column;
-import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.ReadAhead;
-import dev.silt.split.FileReader;
 import dev.silt.split.MergeRow;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -64,7 +59,6 @@ public final class DeleteWriter
         });
         vectors.flush();
 
-        // Each file is copied to one of its own, which keeps the table's clustering
         List<AddFile> rewritten = ReadAhead.map(toRewrite.iterator(), 2, this::rewrite).flatMap(added -> added).toList();
         long copied = toRewrite.stream().mapToLong(file -> file.target().rowCount() - file.positions().getLongCardinality()).sum();
         return new Result(deletions, rewritten, copied);
@@ -79,17 +73,6 @@ public final class DeleteWriter
 
     private List<AddFile> rewrite(DeletedRows.FileRows file)
     {
-        TableSchema schema = context.definition().schema();
-        List<Column> tracking = RowTracking.preservedBy(context.definition()).map(RowTracking::columns).orElse(ImmutableList.of());
-        FileReader reader = new FileReader(context.store(), schema.mapping(), ImmutableList.copyOf(Iterables.concat(schema.columns(), tracking)), context.options().parquetReader());
-        RowWriter writer = new RowWriter(context, context.dataLayout(tracking));
-        try {
-            file.read(reader, RoaringBitmap.flip(file.positions(), 0, file.target().rowCount()), writer::write);
-            return writer.finish();
-        }
-        catch (RuntimeException e) {
-            writer.abort();
-            throw e;
-        }
+        return new FileCopies(context).copy(file.target().file().orElseThrow(), RoaringBitmap.flip(file.positions(), 0, file.target().rowCount()));
     }
 }

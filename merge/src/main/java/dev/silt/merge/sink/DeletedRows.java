@@ -1,13 +1,11 @@
 package dev.silt.merge.sink;
 
 import com.google.common.collect.ImmutableList;
-import dev.silt.split.FilePages;
 import dev.silt.split.FileReader;
 import dev.silt.split.MergeRow;
 import io.airlift.slice.Slice;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
-import io.trino.spi.connector.SourcePage;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -16,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static io.trino.spi.block.RowBlock.getRowFieldsFromBlock;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarbinaryType.VARBINARY;
@@ -36,11 +33,7 @@ final class DeletedRows
     {
         void read(FileReader reader, RoaringBitmap wanted, Consumer<Page> consumer)
         {
-            try (FilePages pages = reader.openPositions(target.file().orElseThrow(), wanted, newSimpleAggregatedMemoryContext())) {
-                for (SourcePage page = pages.next(); page != null; page = pages.next()) {
-                    consumer.accept(page.getPage());
-                }
-            }
+            FileCopies.read(reader, target.file().orElseThrow(), wanted, consumer);
         }
     }
 

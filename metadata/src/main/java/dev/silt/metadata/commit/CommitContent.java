@@ -45,6 +45,11 @@ record CommitContent(long version, TableDefinition definition, CommitInfo info, 
         return new CommitContent(version, new TableDefinition(planned.protocol(), metadata, planned.schema()), info(transaction, planned, timestamp), actions);
     }
 
+    String transactionId()
+    {
+        return info.text(TRANSACTION_ID).orElseThrow();
+    }
+
     byte[] toBytes()
     {
         return ActionJson.write(Iterables.concat(ImmutableList.of(info), actions));

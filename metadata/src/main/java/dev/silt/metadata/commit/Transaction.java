@@ -22,7 +22,7 @@ import java.util.Optional;
  * @param snapshot absent when it creates the table
  * @param reads filters that together cover every row of this table that the change depends on
  */
-public record Transaction(Optional<Snapshot> snapshot, Operation operation, List<TupleDomain<Column>> reads, List<Action> actions)
+public record Transaction(Optional<Snapshot> snapshot, Operation operation, List<TupleDomain<Column>> reads, List<Action> actions, Resolution resolution)
 {
     public Transaction
     {
@@ -30,9 +30,24 @@ public record Transaction(Optional<Snapshot> snapshot, Operation operation, List
         actions = ImmutableList.copyOf(actions);
     }
 
+    public Transaction(Optional<Snapshot> snapshot, Operation operation, List<TupleDomain<Column>> reads, List<Action> actions)
+    {
+        this(snapshot, operation, reads, actions, new Resolution.ByFile());
+    }
+
     public static Transaction append(Snapshot snapshot, List<AddFile> files)
     {
         return new Transaction(Optional.of(snapshot), new Operation(Operation.WRITE), ImmutableList.of(), ImmutableList.copyOf(files));
+    }
+
+    public Transaction withResolution(Resolution other)
+    {
+        return new Transaction(snapshot, operation, reads, actions, other);
+    }
+
+    Transaction withActions(List<Action> others)
+    {
+        return new Transaction(snapshot, operation, reads, others, resolution);
     }
 
     public <T extends Action> List<T> actions(Class<T> kind)

@@ -3,6 +3,7 @@ package dev.silt.metadata.commit;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import com.google.common.collect.Sets;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.action.RemoveFile;
@@ -16,11 +17,15 @@ import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
+import io.trino.spi.TrinoException;
 
+import java.util.EnumSet;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -36,21 +41,75 @@ public final class Transactions
     private final SnapshotCache snapshots;
     private final Committer committer;
     private final CheckpointScheduler checkpoints;
+    private final Set<ConflictRule> rules;
     private final CommitClock clock = new CommitClock();
+    private final Compactions compactions = new Compactions();
+    private final CommitStatistics statistics = new CommitStatistics();
     // Writers in one process queue rather than race
     private final LoadingCache<TableRoot, Lock> queues = CacheBuilder.newBuilder().weakValues().build(CacheLoader.from(() -> new ReentrantLock(true)));
 
     public Transactions(SnapshotCache snapshots, Committer committer, CheckpointScheduler checkpoints)
     {
+        this(snapshots, committer, checkpoints, EnumSet.allOf(ConflictRule.class));
+    }
+
+    /**
+     * Commits under some rules.
+     *
+     * @param rules all of them, except in tests that show what each prevents
+     */
+    public Transactions(SnapshotCache snapshots, Committer committer, CheckpointScheduler checkpoints, Set<ConflictRule> rules)
+    {
+        this.rules = Sets.immutableEnumSet(rules);
         this.snapshots = snapshots;
         this.committer = committer;
         this.checkpoints = checkpoints;
     }
 
     /**
+     * A new version, and its transaction after any rebase.
+     */
+    public record Committed(long version, Transaction transaction) {}
+
+    public CommitStatistics statistics()
+    {
+        return statistics;
+    }
+
+    /**
      * Returns the new version. After any exception but {@link CommitStateUnknownException}, the table is as it was.
      */
     public long commit(TableStore store, Transaction transaction)
+    {
+        return commitAndTell(store, transaction).version();
+    }
+
+    public Committed commitAndTell(TableStore store, Transaction transaction)
+    {
+        Optional<ConflictChecker> conflicts = transaction.snapshot().map(_ -> new ConflictChecker(store, transaction, compactions, rules));
+        Committed result;
+        try {
+            result = inTurn(store, () -> conflicts.map(checker -> change(store, checker)).orElseGet(() -> create(store, transaction)));
+        }
+        catch (CommitStateUnknownException e) {
+            throw e;
+        }
+        catch (TrinoException e) {
+            if (e.getErrorCode().equals(TRANSACTION_CONFLICT.toErrorCode())) {
+                statistics.conflicts().increment();
+            }
+            conflicts.ifPresent(checker -> checker.cleanUp(false));
+            throw e;
+        }
+        statistics.commits().increment();
+        if (!result.transaction().equals(transaction)) {
+            statistics.rebases().increment();
+        }
+        conflicts.ifPresent(checker -> checker.cleanUp(true));
+        return result;
+    }
+
+    private Committed inTurn(TableStore store, Supplier<Committed> commit)
     {
         Lock queue = queues.getUnchecked(store.root());
         try {
@@ -60,7 +119,7 @@ public final class Transactions
             throw ReadAhead.interrupted(e);
         }
         try {
-            return transaction.snapshot().isPresent() ? change(store, transaction) : create(store, transaction);
+            return commit.get();
         }
         catch (MalformedException e) {
             throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
@@ -70,28 +129,26 @@ public final class Transactions
         }
     }
 
-    private long create(TableStore store, Transaction transaction)
+    private Committed create(TableStore store, Transaction transaction)
     {
         // Version 0 is free in a log that has been cleaned up, too
         if (LogListing.covering(store, OptionalLong.empty()).latestVersion() >= 0 || !attempt(store, transaction, Optional.empty())) {
             throw store.error(TRANSACTION_CONFLICT, "there is already a table at " + store.root());
         }
-        return 0;
+        return new Committed(0, transaction);
     }
 
-    private long change(TableStore store, Transaction transaction)
+    private Committed change(TableStore store, ConflictChecker conflicts)
     {
-        ConflictChecker conflicts = new ConflictChecker(store, transaction);
-        Snapshot checked = transaction.snapshot().orElseThrow();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             Backoff.pause(attempt);
             // Never write blind: the next version is also free in a table that was dropped, replaced or cleaned up
             Snapshot latest = snapshots.latest(store);
-            conflicts.check(checked, latest);
-            checked = latest;
-            if (attempt(store, transaction, Optional.of(latest))) {
-                return latest.version() + 1;
+            Transaction rebased = conflicts.rebase(latest);
+            if (attempt(store, rebased, Optional.of(latest))) {
+                return new Committed(latest.version() + 1, rebased);
             }
+            statistics.retries().increment();
         }
         throw store.error(TRANSACTION_CONFLICT, "other writers won the race to commit %s times; nothing was written, so run the statement again".formatted(MAX_ATTEMPTS));
     }
@@ -111,8 +168,14 @@ public final class Transactions
         }
         CommitContent content = CommitContent.of(store, transaction, latest, definition, clock.next(store, latest, definition));
         ChecksumWriter checksum = ChecksumWriter.of(content, latest);
+        if (transaction.resolution() instanceof Resolution.Compaction compaction) {
+            compactions.remember(content, compaction.moves());
+        }
         return switch (committer.commit(store, content.version(), content.toBytes())) {
-            case Committer.Outcome.Lost _ -> false;
+            case Committer.Outcome.Lost _ -> {
+                compactions.forget(content);
+                yield false;
+            }
             case Committer.Outcome.Unknown unknown -> throw new CommitStateUnknownException(store, content.version(), unknown.lastFailure());
             case Committer.Outcome.Committed _ -> {
                 clock.remember(store, content);

@@ -5,6 +5,7 @@ import com.google.inject.Provider;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 import static java.util.Objects.requireNonNull;
@@ -41,6 +42,6 @@ public final class OpenTransactions
 
     public void end(ConnectorTransactionHandle handle)
     {
-        transactions.remove(handle);
+        Optional.ofNullable(transactions.remove(handle)).ifPresent(TransactionTables::end);
     }
 }

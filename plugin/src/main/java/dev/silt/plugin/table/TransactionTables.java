@@ -17,6 +17,8 @@ import io.trino.spi.connector.ConnectorTableVersion;
 import io.trino.spi.connector.PointerType;
 import io.trino.spi.connector.SchemaTableName;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,6 +37,8 @@ public final class TransactionTables
     private final Map<TableRoot, Snapshot> latest = new ConcurrentHashMap<>();
     private final Map<Version, Pinned> pinned = new ConcurrentHashMap<>();
     private final Set<TableRoot> writeTargets = ConcurrentHashMap.newKeySet();
+    private final List<Runnable> endActions = new ArrayList<>();
+    private boolean ended;
 
     private record Version(TableRoot root, long version) {}
 
@@ -103,6 +107,24 @@ public final class TransactionTables
     public boolean isWriteTarget(SiltTableHandle handle)
     {
         return writeTargets.contains(handle.table().root());
+    }
+
+    /**
+     * Runs the action when the transaction ends, or now if it was cancelled meanwhile.
+     */
+    public synchronized void onEnd(Runnable action)
+    {
+        endActions.add(action);
+        if (ended) {
+            end();
+        }
+    }
+
+    synchronized void end()
+    {
+        ended = true;
+        endActions.forEach(Runnable::run);
+        endActions.clear();
     }
 
     private Optional<ConnectorTableHandle> load(ConnectorSession session, CatalogTable table)

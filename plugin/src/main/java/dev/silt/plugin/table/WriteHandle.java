@@ -23,6 +23,7 @@ import java.util.Set;
 /**
  * What a sink needs to know of the table that it writes.
  *
+ * @param metadataVersion the version that the metadata is from; later than the source's if only identity marks have moved since
  * @param source the version that is changed; absent for a new table
  * @param domains those that affect how files are written, which is that of clustering
  * @param updateCases the columns that each UPDATE clause sets, by the clause's number
@@ -33,6 +34,7 @@ public record WriteHandle(
         CatalogTable table,
         Protocol protocol,
         Metadata metadata,
+        long metadataVersion,
         Optional<SiltTableHandle> source,
         List<DomainMetadata> domains,
         Map<Integer, Set<String>> updateCases,
@@ -41,12 +43,13 @@ public record WriteHandle(
 {
     public static WriteHandle of(CatalogTable table, TableDefinition definition, Optional<SiltTableHandle> source)
     {
-        return new WriteHandle(table, definition.protocol(), definition.metadata(), source, ImmutableList.of(), ImmutableMap.of(), ImmutableList.of(), false);
+        long version = source.map(SiltTableHandle::version).orElse(0L);
+        return new WriteHandle(table, definition.protocol(), definition.metadata(), version, source, ImmutableList.of(), ImmutableMap.of(), ImmutableList.of(), false);
     }
 
     public WriteHandle withDomains(List<DomainMetadata> newDomains)
     {
-        return new WriteHandle(table, protocol, metadata, source, newDomains, updateCases, nodes, repeat);
+        return new WriteHandle(table, protocol, metadata, metadataVersion, source, newDomains, updateCases, nodes, repeat);
     }
 
     public Set<String> updatedColumns()

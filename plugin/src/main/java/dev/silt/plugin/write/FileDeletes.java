@@ -7,6 +7,7 @@ import dev.silt.merge.sink.WriteMetrics;
 import dev.silt.merge.sink.WriteResult;
 import dev.silt.metadata.action.Action;
 import dev.silt.metadata.commit.Operation;
+import dev.silt.metadata.feature.RowTracking;
 import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.skipping.FileFilter;
 import dev.silt.metadata.skipping.FileTotals;
@@ -14,9 +15,11 @@ import dev.silt.metadata.storage.CloseableIterator;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.split.Scan;
+import dev.silt.split.ScanRead;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -41,8 +44,9 @@ record FileDeletes(RowCommit commit)
         long now = System.currentTimeMillis();
         List<Action> removes = groups.stream().flatMap(group -> group.addFiles().stream()).<Action>map(file -> file.toRemove(now, true)).toList();
         Map<String, Long> metrics = WriteMetrics.of(Operation.DELETE, new Fragment.RowChanges(0, 0, totals.rows(), 0), removes);
-        Operation described = operation.withMetrics(Maps.filterKeys(metrics, name -> totals.exact() || !name.equals(WriteMetrics.DELETED_ROWS)));
-        commit.commit(described, ImmutableList.of(scan.enforced()), removes, new WriteResult(ImmutableList.of()));
+        Operation described = operation.withMetrics(Maps.filterKeys(metrics, name -> totals.exact() || !name.equals(WriteMetrics.DELETED_ROWS)))
+                .keepingRowIds(RowTracking.preservedBy(table.definition()).isPresent());
+        commit.commit(described, ImmutableList.of(new ScanRead(scan.enforced())), removes, new WriteResult(ImmutableList.of()), Optional.empty());
         return totals.exact() ? OptionalLong.of(totals.rows()) : OptionalLong.empty();
     }
 }

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
+import com.google.inject.Inject;
 import dev.silt.merge.rules.RowRules;
 import dev.silt.merge.sink.DeleteWriter;
 import dev.silt.merge.sink.WriteMetrics;
@@ -17,14 +18,16 @@ import dev.silt.metadata.feature.IdentityColumn;
 import dev.silt.metadata.feature.IndexedColumns;
 import dev.silt.metadata.feature.RowTracking;
 import dev.silt.metadata.feature.TableDefinition;
-import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.schema.Column;
+import dev.silt.metadata.snapshot.Snapshot;
+import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.Operations;
 import dev.silt.plugin.table.SiltTableHandle;
 import dev.silt.plugin.table.TransactionTables;
 import dev.silt.plugin.table.WriteHandle;
+import dev.silt.split.ScanRead;
 import io.airlift.slice.Slice;
 import io.trino.spi.Node;
 import io.trino.spi.NodeManager;
@@ -40,7 +43,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
@@ -53,14 +55,21 @@ import static java.util.Locale.ENGLISH;
 public final class TableWrites
 {
     private final TransactionTables tables;
-    private final Transactions transactions;
-    private final NodeManager nodes;
+    private final Parts parts;
 
-    public TableWrites(TransactionTables tables, Transactions transactions, NodeManager nodes)
+    /**
+     * What all transactions share.
+     */
+    public record Parts(Transactions transactions, Resolutions resolutions, SnapshotCache snapshots, IdentityTurns identityTurns, NodeManager nodes)
     {
-        this.nodes = nodes;
+        @Inject
+        public Parts {}
+    }
+
+    public TableWrites(TransactionTables tables, Parts parts)
+    {
         this.tables = tables;
-        this.transactions = transactions;
+        this.parts = parts;
     }
 
     /**
@@ -81,7 +90,7 @@ public final class TableWrites
         OpenTable table = tables.open(session, handle.source().orElseThrow());
         WriteResult result = new WriteResult(fragments);
         Operation operation = Operations.of(session, Operation.WRITE).withParameter("mode", "Append");
-        new RowCommit(session, table, transactions).commit(operation, table.readLog().filters(), result.actions(table.readLog()), result);
+        new RowCommit(session, table, parts).commit(operation, table.readLog().reads(), result.actions(table.readLog()), result, Optional.of(handle));
     }
 
     public Column rowIdColumn(ConnectorSession session, SiltTableHandle handle)
@@ -111,8 +120,8 @@ public final class TableWrites
                 .withMetrics(WriteMetrics.of(name, result.rows(), actions))
                 .keepingRowIds(RowTracking.preservedBy(table.definition()).isPresent());
         // Never a blind append, even if the optimizer has removed the scan
-        List<TupleDomain<Column>> reads = ImmutableList.<TupleDomain<Column>>builder().addAll(table.readLog().filters()).add(TupleDomain.none()).build();
-        new RowCommit(session, table, transactions).commit(operation, reads, actions, result);
+        List<ScanRead> reads = table.readLog().reads();
+        new RowCommit(session, table, parts).commit(operation, reads.isEmpty() ? ImmutableList.of(new ScanRead(TupleDomain.none())) : reads, actions, result, Optional.of(handle));
     }
 
     /**
@@ -125,7 +134,7 @@ public final class TableWrites
 
     public OptionalLong executeDelete(ConnectorSession session, SiltTableHandle handle)
     {
-        return new FileDeletes(new RowCommit(session, tables.open(session, handle), transactions)).delete(Operations.of(session, Operation.DELETE), handle.scan());
+        return new FileDeletes(new RowCommit(session, tables.open(session, handle), parts)).delete(Operations.of(session, Operation.DELETE), handle.scan());
     }
 
     /**
@@ -142,15 +151,14 @@ public final class TableWrites
             var _ = new RowRules(store, definition);
         }
         try {
-            List<DomainMetadata> domains = TableFeature.CLUSTERING.isSupportedBy(definition.protocol())
-                    ? Stream.ofNullable(table.snapshot().state(store).domains().get(IndexedColumns.CLUSTERING_DOMAIN)).toList()
-                    : ImmutableList.of();
+            List<DomainMetadata> domains = table.layoutDomains();
             var _ = IndexedColumns.of(definition, domains);
             var _ = definition.configuration().targetFileSize();
             List<IdentityColumn> identities = IdentityColumn.of(definition);
-            List<String> servers = identities.isEmpty() ? ImmutableList.of() : nodes.getAllNodes().stream().map(Node::getNodeIdentifier).sorted().toList();
-            boolean repeat = new RowCommit(session, table, transactions).isRepeat();
-            WriteHandle handle = new WriteHandle(source.table(), definition.protocol(), definition.metadata(), Optional.of(source), domains, updateCases, servers, repeat);
+            List<String> servers = identities.isEmpty() ? ImmutableList.of() : parts.nodes().getAllNodes().stream().map(Node::getNodeIdentifier).sorted().toList();
+            boolean repeat = new RowCommit(session, table, parts).isRepeat();
+            Snapshot marks = identities.isEmpty() ? table.snapshot() : awaitIdentityMarks(table);
+            WriteHandle handle = new WriteHandle(source.table(), definition.protocol(), marks.definition().metadata(), marks.version(), Optional.of(source), domains, updateCases, servers, repeat);
             for (IdentityColumn column : identities) {
                 if (!column.allowsExplicitValues() && handle.updatedColumns().contains(column.name())) {
                     throw store.error(CONSTRAINT_VIOLATION, "column %s is GENERATED ALWAYS AS IDENTITY, so it cannot be updated".formatted(column.name()));
@@ -161,6 +169,16 @@ public final class TableWrites
         catch (MalformedException e) {
             throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
         }
+    }
+
+    /**
+     * The version whose identity marks the statement starts from, once the statements before it have ended.
+     */
+    private Snapshot awaitIdentityMarks(OpenTable table)
+    {
+        tables.onEnd(parts.identityTurns().await(table.store().root()));
+        Snapshot latest = parts.snapshots().latest(table.store());
+        return IdentityColumn.differOnlyInMarks(table.definition().metadata(), latest.definition().metadata()) ? latest : table.snapshot();
     }
 
     /**

@@ -5,19 +5,15 @@ import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.testing.KernelReader;
 import dev.silt.testing.LogFixture;
 import dev.silt.testing.ObservedFileSystem;
-import dev.silt.testing.SqlTest;
-import io.trino.testing.assertions.TrinoExceptionAssert;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_COMMIT_STATE_UNKNOWN;
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,10 +21,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * Races in a fixed order: the rival's statement runs just before ours writes its commit.
  */
 final class TestCommitRaces
-        extends SqlTest
+        extends WriteTest
 {
-    private static final String UPSERT = "MERGE INTO %%s t USING (VALUES %s) s(id) ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = n + 1 WHEN NOT MATCHED THEN INSERT VALUES (s.id, 0)";
-
     private String table;
 
     @BeforeEach
@@ -54,9 +48,9 @@ final class TestCommitRaces
     }
 
     @Test
-    void twoVectorsForOneFileConflictAndTheLoserCleansUp()
+    void theLoserOfTwoChangesToOneRowCleansUp()
     {
-        assertLoses("DELETE FROM %s WHERE id = 1", "UPDATE %s SET n = 7 WHERE id = 2", "version 2 changed the file");
+        assertLoses("DELETE FROM %s WHERE id = 2", "UPDATE %s SET n = 7 WHERE id = 2", "version 2 changed the file");
         assertRows("(1, 0), (2, 7), (11, 0), (12, 0)");
         assertThat(folder(table).toFile().list()).filteredOn(name -> name.startsWith("deletion_vector")).hasSize(1);
     }
@@ -71,8 +65,8 @@ final class TestCommitRaces
     @Test
     void aChangeToWhatWasOnlyReadConflicts()
     {
-        assertLoses("INSERT INTO %1$s SELECT max(id) + 1, sum(n) FROM %1$s", "UPDATE %s SET n = 1 WHERE id = 12", "which this statement read");
-        assertLoses("INSERT INTO %1$s SELECT count(*) + 100, 0 FROM %1$s", "DELETE FROM %s WHERE id = 1", "which this statement read");
+        assertLoses("INSERT INTO %1$s SELECT max(id) + 1, sum(n) FROM %1$s", "UPDATE %s SET n = 1 WHERE id = 12", "rows that this statement read");
+        assertLoses("INSERT INTO %1$s SELECT count(*) + 100, 0 FROM %1$s", "DELETE FROM %s WHERE id = 1", "rows that this statement read");
     }
 
     @Test
@@ -99,7 +93,8 @@ final class TestCommitRaces
             execute("CREATE TABLE rival.test.%s (id, n) AS VALUES (100, 0)", table);
             execute("INSERT INTO rival.test.%s VALUES (101, 0)", table);
         };
-        assertThatThrownBy(() -> onFirst(request -> request.path().endsWith(".parquet"), replace, "INSERT INTO %s VALUES (20, 0)")).hasMessageContaining("was replaced while this statement ran");
+        assertThatThrownBy(() -> onFirst(table, request -> request.path().endsWith(".parquet"), replace, "INSERT INTO %s VALUES (20, 0)"))
+                .hasMessageContaining("was replaced while this statement ran");
         assertRows("(100, 0), (101, 0)");
     }
 
@@ -174,7 +169,7 @@ final class TestCommitRaces
     @Test
     void appendsFromTwoServersAllLand()
     {
-        ReadAhead.map(IntStream.range(100, 132).iterator(), 16, id -> execute("INSERT INTO %s.test.%s VALUES (%s, 0)", id % 2 == 0 ? "delta" : "rival", table, id)).toList();
+        ReadAhead.map(IntStream.range(100, 132).iterator(), 32, id -> execute("INSERT INTO %s.test.%s VALUES (%s, 0)", id % 2 == 0 ? "delta" : "rival", table, id)).toList();
         assertThat(rows("SELECT count(*), count(DISTINCT id) FROM " + table)).containsExactly("[36, 36]");
         silt.awaitCheckpoints();
         assertThat(KernelReader.rows(folder(table))).hasSize(36);
@@ -182,33 +177,17 @@ final class TestCommitRaces
 
     private void assertLoses(String ours, String theirs, String reason)
     {
-        TrinoExceptionAssert.assertTrinoExceptionThrownBy(() -> race(ours, theirs)).hasErrorCode(TRANSACTION_CONFLICT).hasMessageContainingAll(table, reason);
+        assertLoses(table, ours, reason, theirs);
     }
 
     private void race(String ours, String theirs)
     {
-        race(ours, () -> execute(theirs, "rival.test." + table));
+        race(table, ours, theirs);
     }
 
     private void race(String ours, Runnable theirs)
     {
-        onFirst(TestCommitRaces::isCommit, theirs, ours);
-    }
-
-    private void onFirst(Predicate<ObservedFileSystem.Request> trigger, Runnable interruption, String statement)
-    {
-        AtomicBoolean done = new AtomicBoolean();
-        silt.observing(request -> {
-            if (trigger.test(request) && done.compareAndSet(false, true)) {
-                interruption.run();
-            }
-        }, () -> execute(statement, table));
-        assertThat(done).isTrue();
-    }
-
-    private static boolean isCommit(ObservedFileSystem.Request request)
-    {
-        return request.kind() == ObservedFileSystem.Kind.WRITE && request.path().matches(".*/_delta_log/\\d{20}\\.json");
+        onFirst(table, WriteTest::isCommit, theirs, ours);
     }
 
     private void setProperty(String key, String value)
@@ -221,7 +200,6 @@ final class TestCommitRaces
 
     private void assertRows(String rows)
     {
-        assertQuery("TABLE " + table).matches("VALUES " + rows);
-        assertThat(KernelReader.rows(folder(table))).isEqualTo(KernelReader.rows(execute("VALUES " + rows)));
+        assertRows(table, rows);
     }
 }

@@ -27,8 +27,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,6 +41,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 abstract class WriteTest
         extends SqlTest
 {
+    static final String UPSERT = "MERGE INTO %%s t USING (VALUES %s) s(id) ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = n + 1 WHEN NOT MATCHED THEN INSERT (id, n) VALUES (s.id, 0)";
+
     /**
      * Table properties as a part of WITH, from pairs such as {@code delta.appendOnly=true}.
      */
@@ -123,17 +128,41 @@ abstract class WriteTest
     }
 
     /**
-     * Runs the other server's statement just before ours writes its commit.
+     * Runs the other server's statements just before ours writes its commit.
      */
-    void race(String table, String ours, String theirs)
+    void race(String table, String ours, String... theirs)
+    {
+        onFirst(table, WriteTest::isCommit, () -> Arrays.stream(theirs).forEach(statement -> execute(statement, "rival.test." + table)), ours);
+    }
+
+    void assertLoses(String table, String ours, String reason, String... theirs)
+    {
+        assertTrinoExceptionThrownBy(() -> race(table, ours, theirs)).hasErrorCode(TRANSACTION_CONFLICT).hasMessageContainingAll(table, reason, "run the statement again");
+    }
+
+    /**
+     * Runs a statement, and holds its first request of some kind to the table while something else happens.
+     */
+    void onFirst(String table, Predicate<ObservedFileSystem.Request> trigger, Runnable interruption, String statement)
     {
         AtomicBoolean done = new AtomicBoolean();
         silt.observing(request -> {
-            if (request.kind() == ObservedFileSystem.Kind.WRITE && request.path().matches(".*/" + table + "/_delta_log/\\d{20}\\.json") && done.compareAndSet(false, true)) {
-                execute(theirs, "rival.test." + table);
+            if (request.path().contains("/" + table + "/") && trigger.test(request) && done.compareAndSet(false, true)) {
+                interruption.run();
             }
-        }, () -> execute(ours, table));
+        }, () -> execute(statement, table));
         assertThat(done).isTrue();
+    }
+
+    static boolean isCommit(ObservedFileSystem.Request request)
+    {
+        return request.kind() == ObservedFileSystem.Kind.WRITE && request.path().matches(".*/_delta_log/\\d{20}\\.json");
+    }
+
+    void assertRows(String table, String rows)
+    {
+        assertQuery("TABLE " + table).matches("VALUES " + rows);
+        assertKernelAgrees(table);
     }
 
     void assertRefusedWithoutWriting(String table, String sql, String reason)
