@@ -2,6 +2,7 @@ package dev.silt.metadata.commit;
 
 import com.google.common.base.Suppliers;
 import dev.silt.metadata.action.AddFile;
+import dev.silt.metadata.action.CommitInfo;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
@@ -114,6 +115,7 @@ final class ConflictChecker
             checkProtocolAndMetadata(winner);
             checkDomainsAndApplications(winner);
         }
+        checkRestoredFilesStay(winner);
         changes.get().follow(winner);
         reads.follow(winner);
     }
@@ -145,6 +147,14 @@ final class ConflictChecker
             if (winner.actions(SetTransaction.class).stream().anyMatch(other -> other.appId().equals(application.appId()))) {
                 throw winner.conflict("is from the same application, " + application.appId());
             }
+        }
+    }
+
+    private void checkRestoredFilesStay(Winner winner)
+    {
+        if (transaction.operation().name().equals(Operation.RESTORE)
+                && winner.actions(CommitInfo.class).stream().anyMatch(info -> info.text("operation").equals(Optional.of(Operation.VACUUM_START)))) {
+            throw winner.conflict("started a vacuum, which may delete the files that this statement brings back");
         }
     }
 }

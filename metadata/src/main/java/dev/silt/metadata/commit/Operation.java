@@ -19,6 +19,8 @@ public record Operation(String name, Optional<String> user, Optional<String> use
     public static final String DELETE = "DELETE";
     public static final String UPDATE = "UPDATE";
     public static final String MERGE = "MERGE";
+    public static final String RESTORE = "RESTORE";
+    public static final String VACUUM_START = "VACUUM START";
 
     public Operation(String name)
     {
