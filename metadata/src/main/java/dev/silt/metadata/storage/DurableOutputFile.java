@@ -1,5 +1,7 @@
 package dev.silt.metadata.storage;
 
+import com.google.common.util.concurrent.Striped;
+import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoOutputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
@@ -8,22 +10,27 @@ import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.SyncFailedException;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.concurrent.locks.Lock;
 
 import static java.util.UUID.randomUUID;
 
 /**
  * Writes under a hidden name, syncs, and then publishes. A hard link is the one local operation that is both atomic
- * and fails when the name is taken.
+ * and fails when the name is taken. A failure after the file has its name is a {@link SyncFailedException}.
  */
 final class DurableOutputFile
         implements TrinoOutputFile
 {
+    private static final Logger log = Logger.get(DurableOutputFile.class);
     private static final int BUFFER_SIZE = 64 * 1024;
+    private static final Striped<Lock> NEW_FOLDERS = Striped.lock(256);
 
     private final Location location;
     private final Path path;
@@ -101,11 +108,13 @@ final class DurableOutputFile
                     return;
                 }
                 closed = true;
-                try (file) {
-                    if (!intact) {
-                        throw new IOException("Not published, since a write failed: " + location);
+                try {
+                    try (file) {
+                        if (!intact) {
+                            throw new IOException("Not published, since a write failed: " + location);
+                        }
+                        file.getChannel().force(true);
                     }
-                    file.getFD().sync();
                     if (overwrite) {
                         Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
                     }
@@ -114,9 +123,14 @@ final class DurableOutputFile
                     }
                 }
                 finally {
-                    Files.deleteIfExists(temporary);
+                    deleteQuietly(temporary);
                 }
-                sync(path.getParent());
+                try {
+                    sync(path.getParent());
+                }
+                catch (IOException e) {
+                    throw (IOException) new SyncFailedException("Written, but not synced: " + location).initCause(e);
+                }
             }
         };
     }
@@ -124,10 +138,35 @@ final class DurableOutputFile
     private static void createFolder(Path folder)
             throws IOException
     {
-        if (!Files.isDirectory(folder)) {
-            createFolder(folder.getParent());
+        // Under a lock, so that no thread finds a folder that another has made and not yet synced
+        Lock lock = NEW_FOLDERS.get(folder);
+        lock.lock();
+        try {
+            if (Files.isDirectory(folder)) {
+                return;
+            }
+        }
+        finally {
+            lock.unlock();
+        }
+        createFolder(folder.getParent());
+        lock.lock();
+        try {
             Files.createDirectories(folder);
             sync(folder.getParent());
+        }
+        finally {
+            lock.unlock();
+        }
+    }
+
+    private static void deleteQuietly(Path temporary)
+    {
+        try {
+            Files.deleteIfExists(temporary);
+        }
+        catch (IOException e) {
+            log.warn(e, "Cannot delete %s", temporary);
         }
     }
 
@@ -136,6 +175,16 @@ final class DurableOutputFile
     {
         try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {
             channel.force(true);
+        }
+        catch (ClosedByInterruptException _) {
+            // What has a name must reach the disk, cancelled or not
+            Thread.interrupted();
+            try {
+                sync(folder);
+            }
+            finally {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 }

@@ -101,7 +101,10 @@ public record TableRoot(String url)
         return url;
     }
 
-    private String authority()
+    /**
+     * The scheme and the bucket.
+     */
+    String authority()
     {
         int end = url.indexOf('/', url.indexOf("://") + 3);
         return end < 0 ? url : url.substring(0, end);
