@@ -46,6 +46,24 @@ public final class DurableLocalFileSystem
     }
 
     /**
+     * In no order, and in memory that does not grow with the number of files.
+     */
+    @Override
+    public FileIterator listFiles(Location location)
+            throws IOException
+    {
+        return directoryExists(location).orElseThrow() ? new LocalFileWalk(rootPath, rootPath.resolve(location.path()).normalize()) : super.listFiles(location);
+    }
+
+    /**
+     * Whether a file is one that is still being written, or that a crash left behind.
+     */
+    public static boolean isTemporary(String name)
+    {
+        return name.endsWith(".tmp") && name.matches("\\.[-0-9a-f]{36}\\.tmp");
+    }
+
+    /**
      * Also those that are symbolic links.
      */
     @Override
