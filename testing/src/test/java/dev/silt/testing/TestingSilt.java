@@ -31,9 +31,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 import static io.trino.testing.TestingSession.testSessionBuilder;
+import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * A Trino server in this process with Silt on a temporary warehouse. Catalogs {@code delta} and {@code rival} show the same tables
@@ -139,6 +142,25 @@ public final class TestingSilt
         finally {
             listeners.remove(listener);
         }
+    }
+
+    /**
+     * Runs an action, and holds its first request of some kind to a table while something else happens.
+     */
+    public void interrupting(String table, Predicate<ObservedFileSystem.Request> trigger, Runnable interruption, Runnable action)
+    {
+        AtomicBoolean done = new AtomicBoolean();
+        observing(request -> {
+            if (request.path().contains("/" + table + "/") && trigger.test(request) && done.compareAndSet(false, true)) {
+                interruption.run();
+            }
+        }, action);
+        assertThat(done).as("was interrupted").isTrue();
+    }
+
+    public static boolean isCommit(ObservedFileSystem.Request request)
+    {
+        return request.kind() == ObservedFileSystem.Kind.WRITE && request.path().matches(".*/_delta_log/\\d{20}\\.json");
     }
 
     private final class ObservingModule

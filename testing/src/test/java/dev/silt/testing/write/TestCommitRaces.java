@@ -5,6 +5,7 @@ import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.testing.KernelReader;
 import dev.silt.testing.LogFixture;
 import dev.silt.testing.ObservedFileSystem;
+import dev.silt.testing.TestingSilt;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -14,6 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_COMMIT_STATE_UNKNOWN;
+import static dev.silt.testing.TestingSilt.isCommit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -187,7 +189,7 @@ final class TestCommitRaces
 
     private void race(String ours, Runnable theirs)
     {
-        onFirst(table, WriteTest::isCommit, theirs, ours);
+        onFirst(table, TestingSilt::isCommit, theirs, ours);
     }
 
     private void setProperty(String key, String value)

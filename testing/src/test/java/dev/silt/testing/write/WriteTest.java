@@ -13,6 +13,7 @@ import dev.silt.testing.KernelReader;
 import dev.silt.testing.LogFixture;
 import dev.silt.testing.ObservedFileSystem;
 import dev.silt.testing.SqlTest;
+import dev.silt.testing.TestingSilt;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -26,7 +27,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
@@ -132,7 +132,7 @@ abstract class WriteTest
      */
     void race(String table, String ours, String... theirs)
     {
-        onFirst(table, WriteTest::isCommit, () -> Arrays.stream(theirs).forEach(statement -> execute(statement, "rival.test." + table)), ours);
+        onFirst(table, TestingSilt::isCommit, () -> Arrays.stream(theirs).forEach(statement -> execute(statement, "rival.test." + table)), ours);
     }
 
     void assertLoses(String table, String ours, String reason, String... theirs)
@@ -140,23 +140,9 @@ abstract class WriteTest
         assertTrinoExceptionThrownBy(() -> race(table, ours, theirs)).hasErrorCode(TRANSACTION_CONFLICT).hasMessageContainingAll(table, reason, "run the statement again");
     }
 
-    /**
-     * Runs a statement, and holds its first request of some kind to the table while something else happens.
-     */
     void onFirst(String table, Predicate<ObservedFileSystem.Request> trigger, Runnable interruption, String statement)
     {
-        AtomicBoolean done = new AtomicBoolean();
-        silt.observing(request -> {
-            if (request.path().contains("/" + table + "/") && trigger.test(request) && done.compareAndSet(false, true)) {
-                interruption.run();
-            }
-        }, () -> execute(statement, table));
-        assertThat(done).isTrue();
-    }
-
-    static boolean isCommit(ObservedFileSystem.Request request)
-    {
-        return request.kind() == ObservedFileSystem.Kind.WRITE && request.path().matches(".*/_delta_log/\\d{20}\\.json");
+        silt.interrupting(table, trigger, interruption, () -> execute(statement, table));
     }
 
     void assertRows(String table, String rows)

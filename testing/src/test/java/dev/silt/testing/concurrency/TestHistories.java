@@ -1,0 +1,101 @@
+package dev.silt.testing.concurrency;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.silt.metadata.commit.ConflictRule;
+import dev.silt.testing.FaultInjector;
+import dev.silt.testing.KernelReader;
+import dev.silt.testing.LogFixture;
+import dev.silt.testing.SqlTest;
+import dev.silt.testing.concurrency.HistoryChecker.Anomaly;
+import dev.silt.testing.concurrency.HistoryChecker.Kind;
+import io.airlift.log.Logger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+
+import static java.util.Collections.nCopies;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Many clients of two servers on one table, under storage faults. {@code -Dsilt.history.commits} and {@code -Dsilt.history.seed} make a longer or another run.
+ */
+final class TestHistories
+        extends SqlTest
+{
+    private static final int COMMITS = Integer.getInteger("silt.history.commits", 60);
+    private static final long SEED = Long.getLong("silt.history.seed", 1);
+    private static final int VERSIONS_TO_READ = 20;
+    private static final int MAX_ROUNDS_TO_FIND = 40;
+    private static final List<String> SERVERS = List.of("delta", "rival", "delta", "rival", "delta", "rival");
+    private static final String OPTIMIZE = "ALTER TABLE %s EXECUTE optimize";
+    private static final List<String> CHORES = List.of();
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+            "partitioned_by = ARRAY['part'], change_data_feed_enabled = true, extra_properties_list = ARRAY['delta.enableRowTracking=true', 'delta.enableInCommitTimestamps=true']",
+            "deletion_vectors_enabled = false",
+    })
+    void noWriteIsLostRepeatedOrUndone(String properties)
+    {
+        String table = newName();
+        Clients clients = new Clients(silt.runner(), table, properties);
+        HistoryChecker history = clients.history();
+        Multiset<FaultInjector.Fault> faults = HashMultiset.create();
+        LogFixture log = new LogFixture(folder(table));
+        for (long round = SEED * 1_000_000; log.latestVersion() < COMMITS; round++) {
+            long seed = round;
+            FaultInjector injector = FaultInjector.random(FaultInjector.under(folder(table)), seed, 0.004, EnumSet.allOf(FaultInjector.Fault.class));
+            silt.observing(injector, () -> clients.run(SERVERS, seed, Math.clamp(COMMITS / 100, 8, 40), List.of(Kind.values()), CHORES));
+            faults.addAll(injector.injected());
+            history.checkAtRest(clients.rows(table));
+            assertThat(history.anomalies().entries()).as("round %s", round).isEmpty();
+        }
+        silt.awaitCheckpoints();
+        long latest = log.latestVersion();
+        LongStream.rangeClosed(0, VERSIONS_TO_READ).forEach(step -> history.checkSnapshot(clients.rows(table + " FOR VERSION AS OF " + latest * step / VERSIONS_TO_READ)));
+        assertThat(history.anomalies().entries()).isEmpty();
+        assertThat(KernelReader.rows(folder(table))).isEqualTo(KernelReader.rows(execute("TABLE " + table)));
+        assertThat(faults).isNotEmpty();
+        assertThat(clients.errors().elementSet()).allMatch(code -> code.matches("DELTA_LAKE_\\w+|TRANSACTION_CONFLICT"));
+        Logger.get(TestHistories.class).warn("%s commits; statements: %s; errors: %s; faults: %s", latest, history.outcomes(), clients.errors(), faults);
+    }
+
+    @Test
+    void withoutTheRuleForNewRowsKeysAreDuplicated()
+    {
+        assertFinds(Anomaly.DUPLICATE_KEY, EnumSet.of(ConflictRule.NEW_ROW), List.of(Kind.UPSERT), List.of());
+    }
+
+    // These rules back each other up: an update also removes a row that was read, and adds one that would be
+
+    @Test
+    void withoutTheRulesForRowsUpdatesAreLost()
+    {
+        assertFinds(Anomaly.LOST_UPDATE, EnumSet.of(ConflictRule.SAME_ROW, ConflictRule.READ_ROW, ConflictRule.NEW_ROW), List.of(Kind.TRANSFER), List.of());
+    }
+
+    @Test
+    void withoutTheRulesForOldRowsDeletedRowsComeBack()
+    {
+        assertFinds(Anomaly.RESURRECTED_ROW, EnumSet.of(ConflictRule.SAME_ROW, ConflictRule.READ_ROW), List.of(Kind.INSERT, Kind.UPDATE, Kind.DELETE), List.of());
+    }
+
+    private void assertFinds(Anomaly anomaly, Set<ConflictRule> disabled, List<Kind> kinds, List<String> chores)
+    {
+        String catalog = newName();
+        silt.createCatalogWithout(catalog, disabled);
+        String table = newName();
+        Clients clients = new Clients(silt.runner(), table, "deletion_vectors_enabled = true");
+        for (int round = 0; round < MAX_ROUNDS_TO_FIND && !clients.history().anomalies().containsKey(anomaly); round++) {
+            clients.run(nCopies(SERVERS.size(), catalog), round, 3, kinds, chores);
+            clients.history().checkAtRest(clients.rows(table));
+        }
+        assertThat(clients.history().anomalies().keySet()).contains(anomaly);
+    }
+}
