@@ -13,6 +13,7 @@ import jakarta.annotation.Nullable;
 
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -24,6 +25,7 @@ public final class SnapshotCache
     private static final int WEIGHT_UNIT = 1024;
 
     private final long maxBytes;
+    private final Counters counters = new Counters(new LongAdder(), new LongAdder(), new LongAdder(), new LongAdder());
     private final Cache<Key, Snapshot> snapshots;
     private final LoadingCache<Key, Lock> locks = CacheBuilder.newBuilder().weakValues().build(CacheLoader.from(() -> new ReentrantLock()));
 
@@ -31,6 +33,16 @@ public final class SnapshotCache
      * @param version absent for the latest
      */
     private record Key(TableRoot root, OptionalLong version) {}
+
+    /**
+     * How requests were answered.
+     *
+     * @param hits with a listing alone
+     * @param updates by bringing a cached snapshot up to date
+     * @param loads with nothing to build on
+     * @param nanos spent on updates and loads
+     */
+    public record Counters(LongAdder hits, LongAdder updates, LongAdder loads, LongAdder nanos) {}
 
     public SnapshotCache(DataSize maxSize)
     {
@@ -63,6 +75,16 @@ public final class SnapshotCache
         snapshots.invalidateAll();
     }
 
+    public Counters counters()
+    {
+        return counters;
+    }
+
+    public long size()
+    {
+        return snapshots.size();
+    }
+
     public long retainedBytes()
     {
         return snapshots.asMap().values().stream().mapToLong(Snapshot::retainedBytes).sum();
@@ -77,6 +99,7 @@ public final class SnapshotCache
         Snapshot cached = snapshots.getIfPresent(key);
         Optional<LogListing> listing = confirm(loader, cached);
         if (listing.isPresent() && SnapshotLoader.isCurrent(cached, listing.get(), target(key, listing.get()))) {
+            counters.hits().increment();
             return cached;
         }
 
@@ -86,12 +109,16 @@ public final class SnapshotCache
             Snapshot current = snapshots.asMap().get(key);
             if (current != null && !current.equals(cached)) {
                 if (listing.isPresent() && current.sharesHistoryWith(cached) && current.version() >= target(key, listing.get())) {
+                    counters.hits().increment();
                     return current;
                 }
                 cached = current;
                 listing = confirm(loader, current);
             }
+            long start = System.nanoTime();
             Snapshot result = listing.isPresent() ? loader.advance(cached, listing.get(), target(key, listing.get())) : loader.load(key.version());
+            (listing.isPresent() ? counters.updates() : counters.loads()).increment();
+            counters.nanos().add(System.nanoTime() - start);
             snapshots.put(key, result);
             return result;
         }

@@ -67,6 +67,10 @@ public record Pushdown(TransactionTables tables)
     public Optional<AggregationApplicationResult<ConnectorTableHandle>> aggregation(
             ConnectorSession session, ConnectorTableHandle table, List<AggregateFunction> aggregates, Map<String, ColumnHandle> assignments, List<List<ColumnHandle>> groupingSets)
     {
-        return groupingSets.size() == 1 ? AggregationPushdown.apply(tables.open(session, table), SiltTableHandle.from(table), aggregates, assignments, groupingSets.getFirst()) : Optional.empty();
+        SiltTableHandle handle = SiltTableHandle.from(table);
+        if (groupingSets.size() != 1 || handle.procedure().isPresent()) {
+            return Optional.empty();
+        }
+        return AggregationPushdown.apply(tables.open(session, handle), handle, aggregates, assignments, groupingSets.getFirst());
     }
 }

@@ -62,7 +62,7 @@ record LogTable<T>(List<LogColumn<T>> columns, Function<Request, CloseableIterat
             {
                 List<LogColumn<T>> required = requiredColumns.stream().map(columns::get).toList();
                 if (required.stream().anyMatch(LogColumn::showsRows)) {
-                    access.apply(accessControl).checkCanSelectEverything(schema);
+                    access.apply(accessControl).checkCanSelectEverythingAndFiles(schema);
                 }
                 else {
                     access.apply(accessControl).checkCanSelect();

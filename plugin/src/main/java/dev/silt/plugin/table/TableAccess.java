@@ -1,6 +1,8 @@
 package dev.silt.plugin.table;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.TableSchema;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnSchema;
@@ -29,16 +31,45 @@ public record TableAccess(ConnectorAccessControl accessControl, SchemaTableName 
     }
 
     /**
+     * For what adds rows, or changes what is known of them.
+     */
+    public void checkCanInsert()
+    {
+        accessControl.checkCanInsertIntoTable(null, table, Optional.empty());
+    }
+
+    public void checkCanDelete()
+    {
+        accessControl.checkCanDeleteFromTable(null, table, Optional.empty());
+    }
+
+    /**
      * For what shows values of any row and column, where the engine cannot apply row filters and column masks.
      */
     public void checkCanSelectEverything(TableSchema schema)
     {
-        List<ColumnSchema> columns = schema.columns().stream()
-                .map(column -> ColumnSchema.builder().setName(column.name().toLowerCase(ENGLISH)).setType(column.type()).build())
-                .toList();
+        checkCanSelectUnfiltered(schema.columns());
+    }
+
+    /**
+     * For what shows, besides, the files that hold the rows.
+     */
+    public void checkCanSelectEverythingAndFiles(TableSchema schema)
+    {
+        checkCanSelectUnfiltered(ImmutableList.<Column>builder().addAll(schema.columns()).add(Column.PATH, Column.FILE_SIZE, Column.FILE_MODIFIED_TIME).build());
+    }
+
+    public static ColumnSchema describe(Column column)
+    {
+        return ColumnSchema.builder().setName(column.name().toLowerCase(ENGLISH)).setType(column.type()).build();
+    }
+
+    private void checkCanSelectUnfiltered(List<Column> shown)
+    {
+        List<ColumnSchema> columns = shown.stream().map(TableAccess::describe).distinct().toList();
         accessControl.checkCanSelectFromColumns(null, table, Optional.empty(), columns.stream().map(ColumnSchema::getName).collect(toImmutableSet()));
         if (isFilteredOrMasked(columns)) {
-            throw new AccessDeniedException("Cannot show the log or the changes of table %s, since a row filter or a column mask applies to it".formatted(table));
+            throw new AccessDeniedException("Cannot show the log, the changes or the files of table %s, since a row filter or a column mask applies to it".formatted(table));
         }
     }
 
