@@ -1,7 +1,11 @@
 package dev.silt.plugin;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import com.google.inject.Injector;
+import com.google.inject.Key;
 import dev.silt.metadata.commit.CheckpointScheduler;
 import dev.silt.plugin.changes.ChangeProcessors;
 import dev.silt.plugin.changes.TableChangesFunction;
@@ -12,6 +16,9 @@ import dev.silt.plugin.maintenance.TableProcedures;
 import dev.silt.plugin.procedure.RegistrationProcedures;
 import dev.silt.plugin.scan.SiltPageSourceProvider;
 import dev.silt.plugin.scan.SiltSplitManager;
+import dev.silt.plugin.security.PathGuard;
+import dev.silt.plugin.statistics.AnalyzeOptions;
+import dev.silt.plugin.statistics.StatisticsProperties;
 import dev.silt.plugin.table.OpenTransactions;
 import dev.silt.plugin.write.DeleteRouting;
 import dev.silt.plugin.write.SiltPageSinkProvider;
@@ -22,6 +29,7 @@ import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSourceProvid
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorSplitManager;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorTableFunction;
 import io.trino.spi.connector.Connector;
+import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorCapabilities;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorNodePartitioningProvider;
@@ -116,7 +124,7 @@ public final class SiltConnector
     @Override
     public Set<Procedure> getProcedures()
     {
-        return injector.getInstance(RegistrationProcedures.class).all();
+        return Sets.union(injector.getInstance(RegistrationProcedures.class).all(), injector.getInstance(new Key<Set<Procedure>>() {}));
     }
 
     @Override
@@ -140,7 +148,19 @@ public final class SiltConnector
     @Override
     public List<PropertyMetadata<?>> getSessionProperties()
     {
-        return injector.getInstance(SessionProperties.class).all();
+        return ImmutableList.copyOf(Iterables.concat(injector.getInstance(SessionProperties.class).all(), injector.getInstance(StatisticsProperties.class).all()));
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getAnalyzeProperties()
+    {
+        return AnalyzeOptions.properties();
+    }
+
+    @Override
+    public ConnectorAccessControl getAccessControl()
+    {
+        return new PathGuard(injector.getInstance(new Key<Optional<ConnectorAccessControl>>() {}).orElseThrow(UnsupportedOperationException::new), transactions);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.silt.plugin;
 
 import com.google.inject.Module;
 import com.google.inject.util.Modules;
+import dev.silt.plugin.security.SecurityModule;
 import io.airlift.bootstrap.Bootstrap;
 import io.trino.plugin.base.ConnectorContextModule;
 import io.trino.plugin.base.Versions;
@@ -47,6 +48,7 @@ public final class SiltConnectorFactory
                     new ConnectorObjectNameGeneratorModule("dev.silt", "silt"),
                     new StorageModule(catalogName, context),
                     new CatalogModule(),
+                    new SecurityModule(),
                     Modules.override(new SiltModule()).with(overrides));
             return new SiltConnector(bootstrap.doNotInitializeLogging().disableSystemProperties().setRequiredConfigurationProperties(config).initialize());
         }

@@ -18,9 +18,11 @@ import dev.silt.plugin.ddl.TableProperties;
 import dev.silt.plugin.ddl.Views;
 import dev.silt.plugin.maintenance.ProcedureHandle;
 import dev.silt.plugin.maintenance.TableProcedures;
-import dev.silt.plugin.pushdown.OptimizerStatistics;
 import dev.silt.plugin.pushdown.ProjectionPushdown;
 import dev.silt.plugin.pushdown.Pushdown;
+import dev.silt.plugin.statistics.Analysis;
+import dev.silt.plugin.statistics.Estimates;
+import dev.silt.plugin.statistics.WriteStatistics;
 import dev.silt.plugin.systemtable.MetadataTables;
 import dev.silt.plugin.table.BrokenTableHandle;
 import dev.silt.plugin.table.SiltTableHandle;
@@ -39,6 +41,7 @@ import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ColumnPosition;
 import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorAnalyzeMetadata;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.connector.ConnectorMergeTableHandle;
 import io.trino.spi.connector.ConnectorMetadata;
@@ -73,6 +76,7 @@ import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.security.TrinoPrincipal;
 import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.TableStatistics;
+import io.trino.spi.statistics.TableStatisticsMetadata;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeManager;
 import jakarta.annotation.Nullable;
@@ -117,6 +121,9 @@ final class SiltMetadata
             TableLifecycle lifecycle,
             Transactions transactions,
             TableProcedures procedures,
+            Estimates estimates,
+            Analysis analysis,
+            WriteStatistics writeStatistics,
             TypeManager types,
             TableWrites.Parts writes)
     {
@@ -293,10 +300,33 @@ final class SiltMetadata
     {
         SiltTableHandle handle = SiltTableHandle.from(table);
         // A target that looked smaller than its source would become the join's build side, and get no dynamic filter
-        if (tables.isWriteTarget(handle) || !properties.isStatisticsEnabled(session)) {
-            return TableStatistics.empty();
-        }
-        return OptimizerStatistics.of(tables.open(session, handle), handle.scan());
+        return tables.isWriteTarget(handle) ? TableStatistics.empty() : shared.estimates().of(session, handle, tables.open(session, handle));
+    }
+
+    // Collecting statistics
+
+    @Override
+    public TableStatisticsMetadata getStatisticsCollectionMetadataForWrite(ConnectorSession session, ConnectorTableMetadata table, boolean replace)
+    {
+        return WriteStatistics.request(session, table);
+    }
+
+    @Override
+    public ConnectorAnalyzeMetadata getStatisticsCollectionMetadata(ConnectorSession session, ConnectorTableHandle table, Map<String, Object> options)
+    {
+        return shared.analysis().plan(session, SiltTableHandle.from(table), tables.open(session, table), options);
+    }
+
+    @Override
+    public ConnectorTableHandle beginStatisticsCollection(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return table;
+    }
+
+    @Override
+    public void finishStatisticsCollection(ConnectorSession session, ConnectorTableHandle table, Collection<ComputedStatistics> statistics)
+    {
+        shared.analysis().finish(session, SiltTableHandle.from(table), tables.open(session, table), statistics);
     }
 
     // Creating and dropping tables
@@ -310,7 +340,9 @@ final class SiltMetadata
     @Override
     public void createTable(ConnectorSession session, ConnectorTableMetadata table, SaveMode saveMode)
     {
-        creation.finish(session, creation.begin(session, table, saveMode == SaveMode.REPLACE), Optional.empty());
+        WriteHandle write = creation.begin(session, table, saveMode == SaveMode.REPLACE);
+        creation.finish(session, write, Optional.empty());
+        shared.writeStatistics().afterCreate(session, write, ImmutableList.of());
     }
 
     @Override
@@ -329,6 +361,7 @@ final class SiltMetadata
     public Optional<ConnectorOutputMetadata> finishCreateTable(ConnectorSession session, ConnectorOutputTableHandle handle, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
     {
         creation.finish(session, ((WriteHandle.Create) handle).write(), Optional.of(fragments));
+        shared.writeStatistics().afterCreate(session, ((WriteHandle.Create) handle).write(), statistics);
         return Optional.empty();
     }
 
@@ -352,6 +385,7 @@ final class SiltMetadata
     public void truncateTable(ConnectorSession session, ConnectorTableHandle table)
     {
         alter(session, table).truncate();
+        shared.writeStatistics().afterTruncate(tables.open(session, table));
     }
 
     @Override
@@ -562,6 +596,7 @@ final class SiltMetadata
             ConnectorSession session, ConnectorInsertTableHandle handle, List<ConnectorTableHandle> sources, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
     {
         writes.finishInsert(session, ((WriteHandle.Insert) handle).write(), fragments);
+        shared.writeStatistics().afterInsert(session, ((WriteHandle.Insert) handle).write(), statistics);
         return Optional.empty();
     }
 

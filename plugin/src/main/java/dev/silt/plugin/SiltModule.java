@@ -17,9 +17,11 @@ import dev.silt.plugin.config.SiltConfig;
 import dev.silt.plugin.ddl.TableLifecycle;
 import dev.silt.plugin.ddl.TableProperties;
 import dev.silt.plugin.maintenance.MaintenanceModule;
+import dev.silt.plugin.monitoring.MonitoringModule;
 import dev.silt.plugin.procedure.RegistrationProcedures;
 import dev.silt.plugin.scan.SiltPageSourceProvider;
 import dev.silt.plugin.scan.SiltSplitManager;
+import dev.silt.plugin.statistics.StatisticsModule;
 import dev.silt.plugin.table.OpenTransactions;
 import dev.silt.plugin.table.TableStores;
 import dev.silt.plugin.table.TransactionTables;
@@ -64,6 +66,8 @@ final class SiltModule
         configBinder(binder).bindConfig(SiltConfig.class);
         binder.bind(TransactionTables.class);
         binder.install(new MaintenanceModule());
+        binder.install(new MonitoringModule());
+        binder.install(new StatisticsModule());
         SINGLETONS.forEach(type -> binder.bind(type).in(SINGLETON));
         newExporter(binder).export(CheckpointScheduler.class).withGeneratedName();
     }

@@ -41,7 +41,6 @@ public final class SessionProperties
     private static final String COMPRESSION = "compression_codec";
     private static final String TARGET_FILE_SIZE = "target_max_file_size";
     private static final String MIN_IDLE_FILE_SIZE = "idle_writer_min_file_size";
-    private static final String STATISTICS_ENABLED = "statistics_enabled";
     private static final String IGNORE_PARQUET_STATISTICS = "parquet_ignore_statistics";
     private static final String USE_COLUMN_INDEX = "parquet_use_column_index";
     private static final String SMALL_FILE_THRESHOLD = "parquet_small_file_threshold";
@@ -74,7 +73,6 @@ public final class SessionProperties
                 stringProperty(APPLICATION_ID, "The pipeline whose statements must each take effect once", null, false),
                 longProperty(BATCH_VERSION, "The pipeline's number for this statement, which is skipped unless it is the highest yet", null, false),
                 stringProperty(USER_METADATA, "A note for the table's history", null, false),
-                booleanProperty(STATISTICS_ENABLED, "Give the optimizer table statistics", true, false),
                 booleanProperty(IGNORE_PARQUET_STATISTICS, "Read all row groups and pages of a file", reader.isIgnoreStatistics(), false),
                 booleanProperty(USE_COLUMN_INDEX, "Skip pages by Parquet's page index", reader.isUseColumnIndex(), false),
                 sizeProperty(SMALL_FILE_THRESHOLD, "Size up to which a file is fetched whole", reader.getSmallFileThreshold(), "0B", "15MB"),
@@ -105,11 +103,6 @@ public final class SessionProperties
     public DataSize maxSplitSize(ConnectorSession session)
     {
         return session.getProperty(MAX_SPLIT_SIZE, DataSize.class);
-    }
-
-    public boolean isStatisticsEnabled(ConnectorSession session)
-    {
-        return session.getProperty(STATISTICS_ENABLED, Boolean.class);
     }
 
     public ParquetReaderOptions readerOptions(ConnectorSession session)

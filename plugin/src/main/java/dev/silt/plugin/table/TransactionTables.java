@@ -1,8 +1,10 @@
 package dev.silt.plugin.table;
 
+import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import dev.silt.metadata.log.NoLogException;
 import dev.silt.metadata.schema.DeltaTypes;
+import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.metadata.storage.TableRoot;
@@ -88,6 +90,17 @@ public final class TransactionTables
         SiltTableHandle handle = SiltTableHandle.from(connectorHandle);
         Pinned table = pinned.get(new Version(handle.table().root(), handle.version()));
         return new OpenTable(stores.open(session, handle.table()), table.snapshot(), table.readLog());
+    }
+
+    /**
+     * Of each version of a table that has been opened.
+     */
+    public List<TableSchema> openSchemas(SchemaTableName name)
+    {
+        return handles.getOrDefault(name, Optional.empty()).stream()
+                .flatMap(handle -> Maps.filterKeys(pinned, version -> version.root().equals(BrokenTableHandle.entryOf(handle).root())).values().stream())
+                .map(table -> table.snapshot().schema())
+                .toList();
     }
 
     /**

@@ -111,9 +111,9 @@ final class TestPushdown
     void theOptimizerGetsRowsRangesAndNulls()
     {
         assertThat(rows("SHOW STATS FOR (SELECT id, note, part FROM %s WHERE part > 0)", table)).containsExactly(
-                "[id, null, null, 0.0, null, 20, 59]",
-                "[note, null, null, 0.5, null, null, null]",
-                "[part, null, null, 0.0, null, 1, 2]",
+                "[id, null, 40.0, 0.0, null, 20, 59]",
+                "[note, 60.0, 20.0, 0.5, null, null, null]",
+                "[part, null, 2.0, 0.0, null, 1, 2]",
                 "[null, null, null, null, 40.0, null, null]");
     }
 
