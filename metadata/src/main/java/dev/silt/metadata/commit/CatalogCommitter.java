@@ -10,7 +10,6 @@ import io.trino.filesystem.TrinoInputFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -57,7 +56,7 @@ public final class CatalogCommitter
             List<LogOwner.StagedCommit> commits = owner.ratified().unpublished();
             for (LogOwner.StagedCommit commit : commits) {
                 Location target = LogFile.commitLocation(store.root(), commit.version());
-                switch (new StorageCommitter().commit(store, commit.version(), read(store, LogFile.of(commit).open(store)))) {
+                switch (StorageCommitter.put(store, commit.version(), read(store, LogFile.of(commit).open(store)))) {
                     case Outcome.Committed _ -> {}
                     case Outcome.Lost _ -> throw store.error(DELTA_LAKE_INVALID_TABLE, "file %s is not the commit that the catalog ratified; delete it".formatted(target));
                     case Outcome.Unknown unknown -> throw store.storageError("write " + target, unknown.lastFailure());
@@ -128,10 +127,17 @@ public final class CatalogCommitter
         if (ratified.latestVersion() < commit.version()) {
             return Optional.empty();
         }
-        boolean ours = ratified.unpublished(commit.version())
-                .map(winner -> winner.fileName().equals(commit.fileName()))
-                .orElseGet(() -> Arrays.equals(content, read(store, store.fileSystem().newInputFile(LogFile.commitLocation(store.root(), commit.version())))));
-        return Optional.of(ours ? new Outcome.Committed() : new Outcome.Lost());
+        Optional<LogOwner.StagedCommit> winner = ratified.unpublished(commit.version());
+        if (winner.isPresent()) {
+            return Optional.of(winner.get().fileName().equals(commit.fileName()) ? new Outcome.Committed() : new Outcome.Lost());
+        }
+        Location published = LogFile.commitLocation(store.root(), commit.version());
+        try {
+            return Optional.of(StorageCommitter.readBack(store, published, content));
+        }
+        catch (IOException e) {
+            throw store.readError(DELTA_LAKE_INVALID_TABLE, published, e);
+        }
     }
 
     private static byte[] read(TableStore store, TrinoInputFile file)

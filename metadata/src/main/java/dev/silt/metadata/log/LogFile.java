@@ -3,6 +3,7 @@ package dev.silt.metadata.log;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableSet;
 import dev.silt.metadata.storage.LogOwner;
+import dev.silt.metadata.storage.SizedInputFile;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.FileEntry;
@@ -101,7 +102,7 @@ public record LogFile(Kind kind, long firstVersion, long version, int parts, Str
 
     public TrinoInputFile open(TableStore store)
     {
-        return store.fileSystem().newInputFile(location(store.root(), name), length, modified);
+        return new SizedInputFile(store.fileSystem().newInputFile(location(store.root(), name), length, modified));
     }
 
     /**
