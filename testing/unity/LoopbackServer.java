@@ -1,7 +1,9 @@
 import com.linecorp.armeria.server.Server;
 import com.linecorp.armeria.server.ServerPort;
 import io.unitycatalog.server.UnityCatalogServer;
+import io.unitycatalog.server.security.AdminTokenCommand;
 
+import java.io.PrintStream;
 import java.lang.reflect.Field;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -25,6 +27,10 @@ public final class LoopbackServer
                 throw new IllegalStateException("Not a loopback port: " + port);
             }
         }
+        // The server's own command for it prints the token
+        System.setOut(new PrintStream("admin-token"));
+        AdminTokenCommand.main(new String[0]);
+        System.setOut(System.err);
         catalog.start();
     }
 
