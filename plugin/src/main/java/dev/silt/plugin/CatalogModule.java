@@ -3,6 +3,7 @@ package dev.silt.plugin;
 import com.google.inject.Binder;
 import dev.silt.plugin.catalog.CatalogConfig;
 import dev.silt.plugin.catalog.FolderCatalogModule;
+import dev.silt.plugin.catalog.unity.UnityCatalogModule;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 
 /**
@@ -16,6 +17,7 @@ final class CatalogModule
     {
         install(switch (buildConfigObject(CatalogConfig.class).type()) {
             case FOLDER -> new FolderCatalogModule();
+            case UNITY -> new UnityCatalogModule();
         });
     }
 }

@@ -2,9 +2,13 @@ package dev.silt.plugin;
 
 import com.google.inject.Binder;
 import com.google.inject.Inject;
+import com.google.inject.multibindings.OptionalBinder;
 import dev.silt.metadata.storage.DurableLocalFileSystem;
+import dev.silt.plugin.catalog.StoreOpener;
+import dev.silt.plugin.table.DataFileCacheKeys;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.trino.filesystem.TrinoFileSystem;
+import io.trino.filesystem.cache.CacheKeyProvider;
 import io.trino.filesystem.local.LocalFileSystemConfig;
 import io.trino.filesystem.local.LocalFileSystemFactory;
 import io.trino.filesystem.manager.FileSystemConfig;
@@ -15,7 +19,7 @@ import io.trino.spi.security.ConnectorIdentity;
 import static com.google.inject.Scopes.SINGLETON;
 
 /**
- * Trino's file systems, with a local one that can commit atomically.
+ * Trino's file systems, with a local one that can commit atomically, and a cache that keeps only what never changes.
  */
 final class StorageModule
         extends AbstractConfigurationAwareModule
@@ -33,6 +37,8 @@ final class StorageModule
     protected void setup(Binder binder)
     {
         install(new FileSystemModule(catalogName, context, false));
+        OptionalBinder.newOptionalBinder(binder, CacheKeyProvider.class).setBinding().toInstance(new DataFileCacheKeys());
+        OptionalBinder.newOptionalBinder(binder, StoreOpener.class).setDefault().toInstance(StoreOpener.DIRECT);
         if (buildConfigObject(FileSystemConfig.class).isLocalEnabled()) {
             binder.bind(LocalFileSystemFactory.class).to(DurableLocalFactory.class).in(SINGLETON);
         }

@@ -12,7 +12,8 @@ public enum DeltaErrorCode
     DELTA_LAKE_BAD_DATA(2),
     DELTA_LAKE_BAD_WRITE(3),
     DELTA_LAKE_FILESYSTEM_ERROR(4),
-    DELTA_LAKE_COMMIT_STATE_UNKNOWN(100);
+    DELTA_LAKE_COMMIT_STATE_UNKNOWN(100),
+    DELTA_LAKE_CATALOG_ERROR(110);
 
     // The range of Trino's own Delta Lake connector, so that clients see the codes they know
     private static final int FIRST_CODE = 0x0506_0000;

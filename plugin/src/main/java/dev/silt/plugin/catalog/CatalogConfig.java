@@ -13,7 +13,7 @@ public class CatalogConfig
 
     public enum Type
     {
-        FOLDER,
+        FOLDER, UNITY,
     }
 
     /**

@@ -91,7 +91,7 @@ public final class TableCreation
                 metadata.getColumns().stream().map(column -> ColumnProperties.toField(session, store, column)).toList(),
                 partitionColumns(metadata));
         draft.setDescription(metadata.getComment());
-        properties.apply(draft, Maps.transformValues(metadata.getProperties(), Optional::of));
+        RequiredProperties.apply(draft, properties.apply(draft, Maps.transformValues(metadata.getProperties(), Optional::of)));
         begun.put(table.root(), draft);
         return WriteHandle.of(table, draft.define(), replaced).withDomains(draft.clustering().stream().toList());
     }

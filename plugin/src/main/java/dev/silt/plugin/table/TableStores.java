@@ -4,6 +4,7 @@ import com.google.inject.Inject;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.catalog.CatalogTable;
+import dev.silt.plugin.catalog.StoreOpener;
 import io.trino.filesystem.TrinoFileSystemFactory;
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.spi.TrinoException;
@@ -15,16 +16,23 @@ import io.trino.spi.connector.ConnectorSession;
 public final class TableStores
 {
     private final TrinoFileSystemFactory fileSystems;
+    private final StoreOpener opener;
 
-    @Inject
     public TableStores(TrinoFileSystemFactory fileSystems)
     {
+        this(fileSystems, StoreOpener.DIRECT);
+    }
+
+    @Inject
+    public TableStores(TrinoFileSystemFactory fileSystems, StoreOpener opener)
+    {
+        this.opener = opener;
         this.fileSystems = fileSystems;
     }
 
     public TableStore open(ConnectorSession session, CatalogTable table)
     {
-        return new TableStore(fileSystems.create(session), table.root(), table.name().toString());
+        return opener.open(fileSystems, session.getIdentity(), table);
     }
 
     /**
