@@ -12,6 +12,7 @@ import dev.silt.plugin.changes.TableChangesFunction;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.ddl.TableDescriptions;
 import dev.silt.plugin.ddl.TableProperties;
+import dev.silt.plugin.location.ReadTableFunction;
 import dev.silt.plugin.maintenance.TableProcedures;
 import dev.silt.plugin.procedure.RegistrationProcedures;
 import dev.silt.plugin.scan.SiltPageSourceProvider;
@@ -136,7 +137,9 @@ public final class SiltConnector
     @Override
     public Set<ConnectorTableFunction> getTableFunctions()
     {
-        return ImmutableSet.of(new ClassLoaderSafeConnectorTableFunction(injector.getInstance(TableChangesFunction.class), classLoader));
+        return ImmutableSet.of(
+                new ClassLoaderSafeConnectorTableFunction(injector.getInstance(TableChangesFunction.class), classLoader),
+                new ClassLoaderSafeConnectorTableFunction(injector.getInstance(ReadTableFunction.class), classLoader));
     }
 
     @Override

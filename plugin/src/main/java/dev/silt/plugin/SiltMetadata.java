@@ -16,6 +16,7 @@ import dev.silt.plugin.ddl.TableDescriptions;
 import dev.silt.plugin.ddl.TableLifecycle;
 import dev.silt.plugin.ddl.TableProperties;
 import dev.silt.plugin.ddl.Views;
+import dev.silt.plugin.location.ReadTableFunction;
 import dev.silt.plugin.maintenance.ProcedureHandle;
 import dev.silt.plugin.maintenance.TableProcedures;
 import dev.silt.plugin.pushdown.ProjectionPushdown;
@@ -70,9 +71,11 @@ import io.trino.spi.connector.SaveMode;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SortItem;
 import io.trino.spi.connector.SystemTable;
+import io.trino.spi.connector.TableFunctionApplicationResult;
 import io.trino.spi.connector.TopNApplicationResult;
 import io.trino.spi.connector.WriterScalingOptions;
 import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.security.TrinoPrincipal;
 import io.trino.spi.statistics.ComputedStatistics;
 import io.trino.spi.statistics.TableStatistics;
@@ -266,6 +269,12 @@ final class SiltMetadata
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(ConnectorSession session, ConnectorTableHandle table, Constraint constraint)
     {
         return pushdown.filter(session, table, constraint);
+    }
+
+    @Override
+    public Optional<TableFunctionApplicationResult<ConnectorTableHandle>> applyTableFunction(ConnectorSession session, ConnectorTableFunctionHandle function)
+    {
+        return ReadTableFunction.toScan(session, tables, function);
     }
 
     @Override

@@ -16,6 +16,7 @@ import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.config.SiltConfig;
 import dev.silt.plugin.ddl.TableLifecycle;
 import dev.silt.plugin.ddl.TableProperties;
+import dev.silt.plugin.location.ReadTableFunction;
 import dev.silt.plugin.maintenance.MaintenanceModule;
 import dev.silt.plugin.monitoring.MonitoringModule;
 import dev.silt.plugin.procedure.RegistrationProcedures;
@@ -47,6 +48,7 @@ final class SiltModule
             EngineConditions.class,
             IdentityTurns.class,
             OpenTransactions.class,
+            ReadTableFunction.class,
             RegistrationProcedures.class,
             Resolutions.class,
             SessionProperties.class,

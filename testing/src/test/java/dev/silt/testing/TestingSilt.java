@@ -11,6 +11,7 @@ import dev.silt.metadata.commit.CheckpointScheduler;
 import dev.silt.metadata.commit.ConflictRule;
 import dev.silt.plugin.SiltConnector;
 import dev.silt.plugin.SiltConnectorFactory;
+import dev.silt.plugin.catalog.StoreOpener;
 import dev.silt.plugin.table.TableStores;
 import io.airlift.log.Level;
 import io.airlift.log.Logging;
@@ -175,9 +176,9 @@ public final class TestingSilt
 
         @Provides
         @Singleton
-        TableStores stores(TrinoFileSystemFactory fileSystems)
+        TableStores stores(TrinoFileSystemFactory fileSystems, StoreOpener opener)
         {
-            return new TableStores(identity -> new ObservedFileSystem(fileSystems.create(identity), this));
+            return new TableStores(identity -> new ObservedFileSystem(fileSystems.create(identity), this), opener);
         }
 
         @Override

@@ -140,7 +140,10 @@ public final class TransactionTables
         endActions.clear();
     }
 
-    private Optional<ConnectorTableHandle> load(ConnectorSession session, CatalogTable table)
+    /**
+     * As {@link #find}, for a table that need not be in the catalog.
+     */
+    public Optional<ConnectorTableHandle> load(ConnectorSession session, CatalogTable table)
     {
         try {
             Snapshot snapshot = latest.get(table.root());
