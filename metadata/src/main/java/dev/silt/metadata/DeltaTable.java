@@ -2,10 +2,12 @@ package dev.silt.metadata;
 
 import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.commit.CheckpointScheduler;
+import dev.silt.metadata.commit.Operation;
 import dev.silt.metadata.commit.StorageCommitter;
 import dev.silt.metadata.commit.Transaction;
 import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.index.FileGroup;
+import dev.silt.metadata.maintenance.MaintainedTable;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.skipping.FileFilter;
 import dev.silt.metadata.snapshot.Snapshot;
@@ -86,6 +88,14 @@ public final class DeltaTable
     public long commit(Transaction transaction)
     {
         return transactions.commit(store, transaction);
+    }
+
+    /**
+     * What the operations of {@code dev.silt.metadata.maintenance} take.
+     */
+    public MaintainedTable maintained()
+    {
+        return new MaintainedTable(store, snapshots, transactions, checkpoints, Operation::new);
     }
 
     /**

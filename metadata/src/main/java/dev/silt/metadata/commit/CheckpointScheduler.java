@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
@@ -53,6 +54,21 @@ public final class CheckpointScheduler
     public void await(TableRoot root)
     {
         Optional.ofNullable(running.get(root)).ifPresent(ReadAhead::await);
+    }
+
+    /**
+     * Writes a checkpoint and cleans up the log after the table's other upkeep. Unlike that, it waits and may fail.
+     */
+    public void checkpointNow(TableStore store, Snapshot snapshot)
+    {
+        FutureTask<Void> task = new FutureTask<>(() -> {
+            CheckpointWriter.write(store, snapshot);
+            completedCheckpoints.incrementAndGet();
+            failed.remove(store.root());
+            cleanup.run(store, snapshot);
+        }, null);
+        enqueue(store.root(), task);
+        ReadAhead.await(task);
     }
 
     public void awaitAll()

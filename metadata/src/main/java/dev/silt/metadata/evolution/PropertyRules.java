@@ -69,7 +69,7 @@ public final class PropertyRules
             .put("delta.checkpointRetentionDuration", INTERVAL)
             .put("delta.dataSkippingNumIndexedCols", number(-1, Integer.MAX_VALUE))
             .put("delta.dataSkippingStringPrefixLength", number(0, Integer.MAX_VALUE))
-            .put("delta.deletedFileRetentionDuration", INTERVAL)
+            .put(TableConfiguration.FILE_RETENTION, INTERVAL)
             .put("delta.enableExpiredLogCleanup", FLAG)
             .put("delta.enableFullRetentionRollback", FLAG)
             .put("delta.enableIcebergCompatV1", FLAG)

@@ -1,11 +1,14 @@
 package dev.silt.metadata.evolution;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.feature.RowTracking;
 import dev.silt.metadata.feature.TableConfiguration;
+import dev.silt.metadata.feature.TableDefinition;
+import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.parquet.ParquetFile;
 import dev.silt.metadata.storage.CloseableIterator;
 import dev.silt.metadata.storage.ReadAhead;
@@ -18,6 +21,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_BAD_DATA;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -26,7 +30,7 @@ import static java.util.UUID.randomUUID;
 /**
  * What a table needs before row tracking may be enabled.
  */
-final class RowTrackingSetup
+public final class RowTrackingSetup
 {
     static final Map<String, String> COLUMN_PREFIXES = ImmutableMap.of(
             RowTracking.ROW_ID_COLUMN, "_row-id-col-",
@@ -39,8 +43,8 @@ final class RowTrackingSetup
         if (draft.configuration().isEnabled(TableConfiguration.ROW_TRACKING) && draft.configuration().isEnabled(RowTracking.SUSPENDED)) {
             throw draft.store().error(StandardErrorCode.INVALID_TABLE_PROPERTY, "%s and %s cannot both be true".formatted(TableConfiguration.ROW_TRACKING, RowTracking.SUSPENDED));
         }
-        COLUMN_PREFIXES.forEach((key, prefix) -> {
-            String name = draft.configuration().get(key).orElseGet(() -> prefix + randomUUID());
+        newColumnNames().forEach((key, newName) -> {
+            String name = draft.configuration().get(key).orElse(newName);
             if (draft.root().indexOf(name) >= 0) {
                 throw draft.store().error(NOT_SUPPORTED, "row tracking reserves the column name " + name);
             }
@@ -49,13 +53,38 @@ final class RowTrackingSetup
     }
 
     /**
+     * The properties that name the columns for row ids and commit versions, with names that no file has.
+     */
+    public static Map<String, String> newColumnNames()
+    {
+        return ImmutableMap.copyOf(Maps.transformValues(COLUMN_PREFIXES, prefix -> prefix + randomUUID()));
+    }
+
+    /**
+     * Old files as a commit must add them, which needs the row count of each that it gives ids.
+     */
+    public static List<AddFile> withRowCounts(TableStore store, TableDefinition definition, List<AddFile> files)
+    {
+        if (!TableFeature.ROW_TRACKING.isSupportedBy(definition.protocol())) {
+            return files;
+        }
+        Function<AddFile, AddFile> counted = add -> lacksIds(add) ? new AddFile(add.file(), add.dataChange(), countedStatistics(store, add), add.tags(), add.clusteringProvider()) : add;
+        return ReadAhead.map(files.iterator(), ReadAhead.REQUESTS, counted, add -> !lacksIds(add)).toList();
+    }
+
+    /**
      * Adds the files that have no row ids again, so that the commit gives them some.
      */
     static List<AddFile> backfill(TableStore store, CloseableIterator<AddFile> files)
     {
-        return files.filter(add -> add.file().baseRowId().isEmpty() || add.file().defaultRowCommitVersion().isEmpty())
+        return files.filter(RowTrackingSetup::lacksIds)
                 .pipe(missing -> ReadAhead.map(missing, ReadAhead.REQUESTS, add -> new AddFile(add.file(), false, countedStatistics(store, add), add.tags(), add.clusteringProvider())))
                 .toList();
+    }
+
+    private static boolean lacksIds(AddFile add)
+    {
+        return add.file().baseRowId().isEmpty() || add.file().defaultRowCommitVersion().isEmpty();
     }
 
     // Ids are handed out by the physical row count, which some writers understate for a file with a deletion vector

@@ -72,6 +72,8 @@ public final class TableDraft
     private ColumnMapping mapping;
     private Optional<DomainMetadata> clustering = Optional.empty();
     private boolean dependsOnRows;
+    // Whether files hold the columns already, under their own names
+    private boolean hasFiles;
 
     /**
      * @param base the version that the transaction follows
@@ -90,6 +92,7 @@ public final class TableDraft
         this.root = Field.of("", Field.STRUCT, schema.fields());
         this.partitionNames = schema.partitionNames();
         this.mapping = schema.mapping();
+        this.hasFiles = kept.isPresent();
         this.dependsOnRows = base.isPresent() && kept.isEmpty();
     }
 
@@ -117,6 +120,16 @@ public final class TableDraft
         catch (MalformedException e) {
             throw store.error(StandardErrorCode.INVALID_TABLE_PROPERTY, e.getMessage(), e);
         }
+    }
+
+    /**
+     * A new table of files that exist.
+     */
+    public static TableDraft adopting(TableStore store, List<Field> columns, List<String> partitionNames)
+    {
+        TableDraft draft = creating(store, Optional.empty(), columns, partitionNames);
+        draft.hasFiles = true;
+        return draft;
     }
 
     public void setDescription(Optional<String> newDescription)
@@ -256,7 +269,7 @@ public final class TableDraft
     void enableMapping(ColumnMapping mode)
     {
         mapping = mode;
-        root = root.withChildren(root.children().stream().map(kept.isPresent() ? ids::adopt : ids::assign).toList());
+        root = root.withChildren(root.children().stream().map(hasFiles ? ids::adopt : ids::assign).toList());
         put(TableConfiguration.COLUMN_MAPPING_MODE, Optional.of(mode.name().toLowerCase(ENGLISH)));
         require(TableFeature.COLUMN_MAPPING);
     }

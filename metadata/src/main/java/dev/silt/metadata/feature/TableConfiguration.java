@@ -29,11 +29,13 @@ public record TableConfiguration(Map<String, String> entries)
     public static final String COLUMN_MAPPING_MODE = "delta.columnMapping.mode";
     public static final String CONSTRAINT_PREFIX = "delta.constraints.";
     public static final String DELETION_VECTORS = "delta.enableDeletionVectors";
+    public static final String FILE_RETENTION = "delta.deletedFileRetentionDuration";
     public static final String IN_COMMIT_TIMESTAMPS = "delta.enableInCommitTimestamps";
     public static final String ISOLATION_LEVEL = "delta.isolationLevel";
     public static final String ROW_TRACKING = "delta.enableRowTracking";
     public static final String TARGET_FILE_SIZE = "delta.targetFileSize";
     public static final String TYPE_WIDENING = "delta.enableTypeWidening";
+    public static final Duration DEFAULT_FILE_RETENTION = Duration.ofDays(7);
 
     private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,17})\\s*(?:([kmgt])i?)?b?");
     private static final Pattern INTERVAL_PART = Pattern.compile("\\s*(\\d{1,9})\\s*(week|day|hour|minute|second|millisecond|microsecond)s?\\s*");
@@ -97,7 +99,7 @@ public record TableConfiguration(Map<String, String> entries)
 
     public Duration tombstoneRetention()
     {
-        return interval("delta.deletedFileRetentionDuration").orElse(Duration.ofDays(7));
+        return interval(FILE_RETENTION).orElse(DEFAULT_FILE_RETENTION);
     }
 
     /**

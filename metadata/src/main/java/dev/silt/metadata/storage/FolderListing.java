@@ -62,6 +62,14 @@ public final class FolderListing
     }
 
     /**
+     * Whether a {@link #tableFolder} is the metadata of a table at the root.
+     */
+    public static boolean isMetadataOfRoot(String folder)
+    {
+        return folder.equals("metadata/") || folder.equals(".hoodie/");
+    }
+
+    /**
      * Whether engines take no notice of a file, as one whose name or folder starts with a dot or an underscore.
      *
      * @param holdsData tells the folders that count all the same

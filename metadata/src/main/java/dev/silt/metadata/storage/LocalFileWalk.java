@@ -72,6 +72,8 @@ final class LocalFileWalk
         return batch.remove();
     }
 
+    // The folder stays open from one batch to the next
+    @SuppressWarnings("StreamResourceLeak")
     private void readBatch()
             throws IOException
     {
