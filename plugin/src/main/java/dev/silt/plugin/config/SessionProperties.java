@@ -49,6 +49,7 @@ public final class SessionProperties
     private static final String APPLICATION_ID = "transaction_app_id";
     private static final String BATCH_VERSION = "transaction_version";
     private static final String USER_METADATA = "commit_user_metadata";
+    private static final String VACUUM_MIN_RETENTION = "vacuum_min_retention";
 
     private final SiltConfig config;
     private final PageIndexerFactory pageIndexers;
@@ -93,6 +94,11 @@ public final class SessionProperties
     public static Optional<String> commitUserMetadata(ConnectorSession session)
     {
         return Optional.ofNullable(session.getProperty(USER_METADATA, String.class));
+    }
+
+    public static Duration vacuumMinRetention(ConnectorSession session)
+    {
+        return session.getProperty(VACUUM_MIN_RETENTION, Duration.class);
     }
 
     public Duration dynamicFilterWait(ConnectorSession session)

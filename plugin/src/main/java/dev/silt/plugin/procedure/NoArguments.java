@@ -1,0 +1,3 @@
+package dev.silt.plugin.procedure;
+
+public record NoArguments() {}

@@ -1,0 +1,58 @@
+package dev.silt.plugin.procedure;
+
+import com.google.common.collect.ImmutableList;
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import com.google.inject.multibindings.ProvidesIntoSet;
+import dev.silt.metadata.maintenance.LogUpkeep;
+import dev.silt.plugin.config.VacuumConfig;
+import dev.silt.plugin.maintenance.MaintenanceModule;
+import dev.silt.plugin.maintenance.TableProcedure;
+import io.trino.spi.procedure.Procedure;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
+public final class ProcedureModule
+        implements Module
+{
+    @Override
+    public void configure(Binder binder)
+    {
+        configBinder(binder).bindConfig(VacuumConfig.class);
+        ImmutableList.of(MaintainedTables.class, CreationProcedures.class, VacuumProcedure.class).forEach(type -> binder.bind(type).in(SINGLETON));
+        MaintenanceModule.bindProcedure(binder, VacuumProcedure.class);
+        MaintenanceModule.bindProcedure(binder, RestoreProcedure.class);
+        MaintenanceModule.bindProcedure(binder, VerifyProcedure.class);
+    }
+
+    @ProvidesIntoSet
+    static Procedure vacuum(VacuumProcedure vacuum)
+    {
+        return vacuum.procedure();
+    }
+
+    @ProvidesIntoSet
+    static Procedure cloneTable(CreationProcedures creation)
+    {
+        return creation.cloneProcedure();
+    }
+
+    @ProvidesIntoSet
+    static Procedure convertTable(CreationProcedures creation)
+    {
+        return creation.convertProcedure();
+    }
+
+    @ProvidesIntoSet
+    static TableProcedure<?> checkpoint(MaintainedTables maintained)
+    {
+        return new LogProcedure("checkpoint", maintained, LogUpkeep::checkpoint);
+    }
+
+    @ProvidesIntoSet
+    static TableProcedure<?> compactLog(MaintainedTables maintained)
+    {
+        return new LogProcedure("compact_log", maintained, LogUpkeep::compact);
+    }
+}
