@@ -52,12 +52,14 @@ public final class SessionProperties
     private static final String VACUUM_MIN_RETENTION = "vacuum_min_retention";
 
     private final SiltConfig config;
+    private final VacuumConfig vacuum;
     private final PageIndexerFactory pageIndexers;
 
     @Inject
-    public SessionProperties(SiltConfig config, PageIndexerFactory pageIndexers)
+    public SessionProperties(SiltConfig config, VacuumConfig vacuum, PageIndexerFactory pageIndexers)
     {
         this.config = config;
+        this.vacuum = vacuum;
         this.pageIndexers = pageIndexers;
     }
 
@@ -73,6 +75,7 @@ public final class SessionProperties
                 dataSizeProperty(MIN_IDLE_FILE_SIZE, "Size from which a file is closed when its writer no longer gets rows for it", config.getMinIdleFileSize(), false),
                 stringProperty(APPLICATION_ID, "The pipeline whose statements must each take effect once", null, false),
                 longProperty(BATCH_VERSION, "The pipeline's number for this statement, which is skipped unless it is the highest yet", null, false),
+                durationProperty(VACUUM_MIN_RETENTION, "Shortest retention that vacuum accepts", vacuum.getMinRetention(), false),
                 stringProperty(USER_METADATA, "A note for the table's history", null, false),
                 booleanProperty(IGNORE_PARQUET_STATISTICS, "Read all row groups and pages of a file", reader.isIgnoreStatistics(), false),
                 booleanProperty(USE_COLUMN_INDEX, "Skip pages by Parquet's page index", reader.isUseColumnIndex(), false),
