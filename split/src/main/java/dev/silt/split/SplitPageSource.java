@@ -41,8 +41,13 @@ public final class SplitPageSource
 
     public <T> SplitPageSource(List<T> parts, BiFunction<T, AggregatedMemoryContext, FilePages> opener, MemoryContext engineMemory)
     {
+        this(parts, FILES_AHEAD, opener, engineMemory);
+    }
+
+    public <T> SplitPageSource(List<T> parts, int filesAhead, BiFunction<T, AggregatedMemoryContext, FilePages> opener, MemoryContext engineMemory)
+    {
         this.engineMemory = engineMemory;
-        this.files = ReadAhead.map(parts.iterator(), FILES_AHEAD, part -> {
+        this.files = ReadAhead.map(parts.iterator(), filesAhead, part -> {
             AggregatedMemoryContext fileMemory = memory.newAggregatedMemoryContext();
             return track(new OpenFile(opener.apply(part, fileMemory), fileMemory));
         });

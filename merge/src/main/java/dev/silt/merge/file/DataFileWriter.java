@@ -22,7 +22,7 @@ import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregate
  * One Parquet file and its statistics. Storage is not touched before the first row group is full,
  * so a small file that is abandoned leaves nothing behind.
  */
-final class DataFileWriter
+public final class DataFileWriter
 {
     private final WriteContext context;
     private final Map<String, String> partitionValues;
@@ -33,7 +33,7 @@ final class DataFileWriter
     private final ParquetWriter writer;
     private final StatisticsCollector statistics;
 
-    DataFileWriter(WriteContext context, FileLayout layout, Map<String, String> partitionValues)
+    public DataFileWriter(WriteContext context, FileLayout layout, Map<String, String> partitionValues)
     {
         this.context = context;
         this.partitionValues = partitionValues;
@@ -43,7 +43,7 @@ final class DataFileWriter
         this.statistics = new StatisticsCollector(layout.storedFields(), layout.indexed());
     }
 
-    void write(Page page)
+    public void write(Page page)
     {
         try {
             writer.write(page);
@@ -54,7 +54,7 @@ final class DataFileWriter
         statistics.add(page);
     }
 
-    long size()
+    public long size()
     {
         return writer.getEstimatedWrittenBytes();
     }
@@ -64,12 +64,12 @@ final class DataFileWriter
         return Math.max(size() - output.length, 0);
     }
 
-    long retainedBytes()
+    public long retainedBytes()
     {
         return writer.getRetainedBytes() + memory.getBytes();
     }
 
-    AddFile finish()
+    public AddFile finish()
     {
         try {
             writer.close();
@@ -83,7 +83,7 @@ final class DataFileWriter
     /**
      * Releases the stream. The caller deletes whatever that leaves in storage.
      */
-    void abort()
+    public void abort()
     {
         try {
             output.close();

@@ -74,12 +74,20 @@ public final class FileLayout
         return new FileLayout(definition, "_change_data/", ImmutableList.of(Field.of("_change_type", "string")), ImmutableSet.of());
     }
 
+    /**
+     * For rows that wait to be sorted, and are never part of the table.
+     */
+    public static FileLayout forSorting(TableDefinition definition, List<Column> extraColumns)
+    {
+        return new FileLayout(definition, "", Lists.transform(extraColumns, Column::root), ImmutableSet.of());
+    }
+
     String newPath(Map<String, String> partitionValues)
     {
         return folder + FileNames.newFile(partitionValues);
     }
 
-    List<Field> storedFields()
+    public List<Field> storedFields()
     {
         return storedFields;
     }
@@ -99,7 +107,7 @@ public final class FileLayout
         return page.getColumns(partitionChannels);
     }
 
-    Page storedColumns(TableStore store, Page page)
+    public Page storedColumns(TableStore store, Page page)
     {
         if (obstacle.isPresent()) {
             throw store.error(NOT_SUPPORTED, "rows cannot be written while %s; change that type first".formatted(obstacle.get()));
@@ -107,7 +115,7 @@ public final class FileLayout
         return new Page(page.getPositionCount(), Arrays.stream(storedChannels).mapToObj(channel -> VoidFields.without(fields.get(channel), page.getBlock(channel))).toArray(Block[]::new));
     }
 
-    Map<String, String> partitionValues(Page page, int position)
+    public Map<String, String> partitionValues(Page page, int position)
     {
         Map<String, String> values = new LinkedHashMap<>();
         for (int channel : partitionChannels) {

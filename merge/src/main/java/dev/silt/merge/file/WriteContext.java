@@ -32,6 +32,14 @@ public final class WriteContext
         this.options = options;
     }
 
+    /**
+     * For files that are accounted for apart from these.
+     */
+    public WriteContext withOptions(WriteOptions newOptions)
+    {
+        return new WriteContext(store, definition, domains, newOptions);
+    }
+
     public TableStore store()
     {
         return store;

@@ -46,6 +46,14 @@ public final class ClusteringColumns
     }
 
     /**
+     * Whether files get bounds for a field, given with those above it, that rows can be clustered by.
+     */
+    public static boolean canClusterBy(List<Field> fields)
+    {
+        return !UNORDERED.contains(fields.getLast().kind()) && fields.subList(0, fields.size() - 1).stream().allMatch(field -> field.is(Field.STRUCT));
+    }
+
+    /**
      * A table cannot cease to be clustered, but it can be clustered by nothing.
      */
     public static void set(TableDraft draft, List<FieldPath> paths)
@@ -84,7 +92,7 @@ public final class ClusteringColumns
         draft.files().drain(file -> {
             if (!file.hasStatisticsFor(physical)) {
                 throw draft.store().error(StandardErrorCode.INVALID_TABLE_PROPERTY,
-                        "it cannot be clustered by %s, for which file %s has no statistics; write the rows again with CREATE OR REPLACE TABLE AS".formatted(path, file.file().path()));
+                        "it cannot be clustered by %s, for which file %s has no statistics; write the rows again with optimize(rewrite_all => true)".formatted(path, file.file().path()));
             }
         });
     }
@@ -102,7 +110,7 @@ public final class ClusteringColumns
     private static List<String> physicalPath(TableDraft draft, FieldPath path)
     {
         List<Field> fields = draft.fields(path);
-        if (UNORDERED.contains(fields.getLast().kind()) || !fields.subList(0, fields.size() - 1).stream().allMatch(field -> field.is(Field.STRUCT))) {
+        if (!canClusterBy(fields)) {
             throw draft.store().error(StandardErrorCode.INVALID_TABLE_PROPERTY,
                     "it cannot be clustered by %s; use numbers, text, dates or timestamps that are not inside an array or a map".formatted(path));
         }

@@ -4,6 +4,7 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.TypeLiteral;
 import com.google.inject.multibindings.Multibinder;
+import dev.silt.plugin.optimize.OptimizeProcedure;
 
 import static com.google.inject.Scopes.SINGLETON;
 
@@ -13,7 +14,7 @@ public final class MaintenanceModule
     @Override
     public void configure(Binder binder)
     {
-        procedures(binder);
+        bindProcedure(binder, OptimizeProcedure.class);
         binder.bind(TableProcedures.class).in(SINGLETON);
     }
 
@@ -22,11 +23,6 @@ public final class MaintenanceModule
      */
     public static void bindProcedure(Binder binder, Class<? extends TableProcedure<?>> procedure)
     {
-        procedures(binder).addBinding().to(procedure).in(SINGLETON);
-    }
-
-    private static Multibinder<TableProcedure<?>> procedures(Binder binder)
-    {
-        return Multibinder.newSetBinder(binder, new TypeLiteral<TableProcedure<?>>() {});
+        Multibinder.newSetBinder(binder, new TypeLiteral<TableProcedure<?>>() {}).addBinding().to(procedure).in(SINGLETON);
     }
 }

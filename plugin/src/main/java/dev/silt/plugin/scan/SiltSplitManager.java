@@ -10,6 +10,7 @@ import dev.silt.plugin.maintenance.TableProcedures;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.OpenTransactions;
 import dev.silt.plugin.table.SiltTableHandle;
+import dev.silt.plugin.write.EngineConditions;
 import dev.silt.split.FileSplitSource;
 import dev.silt.split.changes.ChangeSplitSource;
 import io.airlift.units.Duration;
@@ -34,11 +35,13 @@ public final class SiltSplitManager
     private final OpenTransactions transactions;
     private final SessionProperties properties;
     private final SnapshotCache snapshots;
+    private final EngineConditions conditions;
     private final TableProcedures procedures;
 
     @Inject
-    public SiltSplitManager(OpenTransactions transactions, SessionProperties properties, SnapshotCache snapshots, TableProcedures procedures)
+    public SiltSplitManager(OpenTransactions transactions, SessionProperties properties, SnapshotCache snapshots, TableProcedures procedures, EngineConditions conditions)
     {
+        this.conditions = conditions;
         this.procedures = procedures;
         this.transactions = transactions;
         this.properties = properties;
@@ -55,7 +58,8 @@ public final class SiltSplitManager
         }
         OpenTable table = transactions.get(transaction).open(session, handle);
         Duration wait = handle.writeTarget() ? WRITE_TARGET_WAIT : properties.dynamicFilterWait(session);
-        return new FileSplitSource(table.store(), table.snapshot(), handle.scan(), table.readLog(), new FileSplitSource.Options(properties.maxSplitSize(session), wait, handle.writeTarget()));
+        FileSplitSource.Options options = new FileSplitSource.Options(properties.maxSplitSize(session), wait, handle.writeTarget());
+        return new FileSplitSource(table.store(), table.snapshot(), handle.scan(), table.readLog(), options).filteredBy(conditions.of(session, constraint));
     }
 
     @Override

@@ -1,0 +1,63 @@
+package dev.silt.merge.cluster;
+
+import io.trino.spi.Page;
+import io.trino.spi.PageBuilder;
+import io.trino.spi.block.Block;
+import io.trino.spi.type.Type;
+
+import java.util.List;
+import java.util.function.Consumer;
+
+import static io.trino.spi.type.BigintType.BIGINT;
+
+/**
+ * Rows in the order of their last three columns, which are numbers that are never null.
+ */
+interface RowCursor
+        extends AutoCloseable
+{
+    int KEYS = 3;
+
+    /**
+     * Moves to the next row, and at first to the first.
+     */
+    boolean advance();
+
+    Page page();
+
+    int position();
+
+    @Override
+    default void close() {}
+
+    default long key(int index)
+    {
+        return BIGINT.getLong(page().getBlock(page().getChannelCount() - KEYS + index), position());
+    }
+
+    /**
+     * Copies the remaining rows into pages, none of which has two values of the first key, and closes the cursor.
+     */
+    default void drain(List<Type> types, Consumer<Page> consumer)
+    {
+        try (RowCursor _ = this) {
+            PageBuilder builder = new PageBuilder(types);
+            long group = 0;
+            while (advance()) {
+                if (builder.isFull() || (key(0) != group && !builder.isEmpty())) {
+                    consumer.accept(builder.build());
+                    builder.reset();
+                }
+                group = key(0);
+                builder.declarePosition();
+                for (int channel = 0; channel < types.size(); channel++) {
+                    Block block = page().getBlock(channel);
+                    builder.getBlockBuilder(channel).append(block.getUnderlyingValueBlock(), block.getUnderlyingValuePosition(position()));
+                }
+            }
+            if (!builder.isEmpty()) {
+                consumer.accept(builder.build());
+            }
+        }
+    }
+}

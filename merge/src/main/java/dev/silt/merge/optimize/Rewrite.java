@@ -1,0 +1,86 @@
+package dev.silt.merge.optimize;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Streams;
+import dev.silt.merge.file.CreatedFiles;
+import dev.silt.metadata.action.Action;
+import dev.silt.metadata.action.AddFile;
+import dev.silt.metadata.action.DataFile;
+import dev.silt.metadata.commit.Operation;
+import dev.silt.metadata.commit.Resolution;
+import dev.silt.metadata.commit.RowMoves;
+import dev.silt.metadata.commit.Transaction;
+import dev.silt.metadata.commit.Transactions;
+import dev.silt.metadata.feature.RowTracking;
+import dev.silt.metadata.snapshot.Snapshot;
+import dev.silt.metadata.storage.TableStore;
+import io.airlift.slice.Slice;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_BAD_WRITE;
+import static java.util.Comparator.comparingInt;
+
+/**
+ * The reports of all tasks and sinks of an optimize, on the coordinator.
+ */
+public final class Rewrite
+{
+    private final TableStore store;
+    private final Map<Integer, DataFile> inputs = new TreeMap<>();
+    private final NavigableMap<Integer, Label> labels = new TreeMap<>();
+    private final List<Report.Written> outputs = new ArrayList<>();
+    private long rowsRead;
+
+    public Rewrite(TableStore store, Collection<Slice> reports)
+    {
+        this.store = store;
+        for (Report report : Report.decode(reports)) {
+            outputs.addAll(report.written());
+            report.read().ifPresent(read -> {
+                inputs.putAll(read.files());
+                labels.put(read.group(), read.label());
+                rowsRead += read.rows();
+            });
+        }
+        outputs.sort(comparingInt(Report.Written::slice));
+    }
+
+    /**
+     * Returns the actions that were committed.
+     */
+    public List<Action> commit(Transactions transactions, Snapshot snapshot, Operation operation, Function<RowMoves, Resolution> resolution)
+    {
+        if (inputs.isEmpty()) {
+            return ImmutableList.of();
+        }
+        long now = System.currentTimeMillis();
+        // A remove names the file's deletion vector, or other readers would keep the file
+        List<Action> actions = Streams.<Action>concat(
+                inputs.values().stream().map(file -> new AddFile(file, Optional.empty()).toRemove(now, false)),
+                outputs.stream().map(output -> labels.floorEntry(output.slice()).getValue().applyTo(output.file(), output.stats()))).toList();
+        Operation described = operation.withMetrics(RewriteMetrics.forHistory(actions)).keepingRowIds(RowTracking.preservedBy(snapshot.definition()).isPresent());
+        return CreatedFiles.deleteUnlessCommitted(store, outputs.stream().map(output -> store.resolve(output.file().path()).toString()).toList(), () -> {
+            long rowsWritten = outputs.stream().mapToLong(Report.Written::rows).sum();
+            if (rowsWritten != rowsRead) {
+                throw store.error(DELTA_LAKE_BAD_WRITE, "optimize read %s rows and wrote %s; nothing was changed".formatted(rowsRead, rowsWritten));
+            }
+            return transactions.commitAndTell(store, new Transaction(Optional.of(snapshot), described, ImmutableList.of(), actions, resolution.apply(moves()))).transaction().actions();
+        });
+    }
+
+    private RowMoves moves()
+    {
+        return new RowMoves(outputs.stream()
+                .map(Report.Written::moves)
+                .map(moves -> new RowMoves.Output(moves.path(), moves.inputs().stream().map(number -> inputs.get(Integer.valueOf(number)).path()).toList(), moves.runs()))
+                .toList());
+    }
+}

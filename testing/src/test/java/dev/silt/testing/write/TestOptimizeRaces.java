@@ -1,0 +1,123 @@
+package dev.silt.testing.write;
+
+import dev.silt.testing.ObservedFileSystem;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Optimize beside MERGEs.
+ */
+final class TestOptimizeRaces
+        extends OptimizeTest
+{
+    private static final int WRITERS = 2;
+    private static final int KEYS = 300;
+    private static final int ROUNDS = 8;
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            deletion_vectors_enabled = true, extra_properties_list = ARRAY['delta.enableRowTracking=true'] | (deleted_fraction => 0)
+            deletion_vectors_enabled = true, clustered_by = ARRAY['n', 'id'] | (rewrite_all => true)
+            deletion_vectors_enabled = false, partitioned_by = ARRAY['writer'] | (zorder_by => ARRAY['n', 'id'])
+            deletion_vectors_enabled = false, partitioned_by = ARRAY['writer'] | (rewrite_all => true)
+            """)
+    void testStreamOfMerges(String properties, String form)
+            throws Exception
+    {
+        String table = create("WITH (%s) AS SELECT id, 0 n, id %% %s writer FROM UNNEST(sequence(0, %s)) t(id)", properties, WRITERS, KEYS - 1);
+        Map<Long, Integer> model = new ConcurrentSkipListMap<>();
+        LongStream.range(0, KEYS).forEach(id -> model.put(id, 0));
+        AtomicBoolean done = new AtomicBoolean();
+        Semaphore merged = new Semaphore(0);
+
+        try (ExecutorService threads = Executors.newCachedThreadPool()) {
+            List<Future<?>> writers = IntStream.range(0, WRITERS).<Future<?>>mapToObj(writer -> threads.submit(() -> {
+                try {
+                    Random random = new Random(writer);
+                    while (!done.get()) {
+                        merge(table, writer, random, model);
+                        merged.release();
+                    }
+                }
+                finally {
+                    merged.release(ROUNDS);
+                }
+            })).toList();
+            try {
+                for (int round = 0; round < ROUNDS; round++) {
+                    merged.acquire();
+                    assertThat(optimize(table, form).get(REWRITTEN)).isPositive();
+                    merged.drainPermits();
+                    if (writers.stream().anyMatch(Future::isDone)) {
+                        break;
+                    }
+                }
+            }
+            finally {
+                done.set(true);
+            }
+            for (Future<?> writer : writers) {
+                writer.get();
+            }
+        }
+
+        assertThat(rows("SELECT id, n FROM %s ORDER BY id", table)).isEqualTo(model.entrySet().stream().map(row -> List.of(row.getKey(), row.getValue()).toString()).toList());
+        assertThat(scalar("SELECT count(*) FROM \"%s$history\" WHERE operation = 'OPTIMIZE'", table)).isEqualTo((long) ROUNDS);
+        assertKernelAgrees(table);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            true  | (deleted_fraction => 0)
+            true  | (zorder_by => ARRAY['n'])
+            false | (deleted_fraction => 0)
+            false | (zorder_by => ARRAY['n'])
+            """)
+    void testEitherMayCommitFirst(boolean vectors, String form)
+    {
+        String table = create("WITH (deletion_vectors_enabled = %s) AS SELECT id, -id n, 0 writer FROM UNNEST(sequence(0, 9)) t(id)", vectors);
+        execute("INSERT INTO %s VALUES (10, -10, 0)", table);
+        execute("DELETE FROM %s WHERE id = 1", table);
+        String optimize = "ALTER TABLE %s EXECUTE optimize " + form;
+        String merge = "MERGE INTO %%s t USING (VALUES %s, %s) s(id) ON t.id = s.id WHEN MATCHED AND s.id < 5 THEN DELETE WHEN MATCHED THEN UPDATE SET n = 100";
+
+        onFirst(table, TestOptimizeRaces::isDataWrite, () -> execute(merge.formatted(2, 7), table), optimize);
+        assertThat(commitInfo(table).get("operation").asText()).isEqualTo("OPTIMIZE");
+        onFirst(table, TestOptimizeRaces::isDataWrite, () -> execute(optimize, table), merge.formatted(4, 8));
+        assertThat(commitInfo(table).get("operation").asText()).isEqualTo("MERGE");
+
+        assertThat(rows("SELECT id, n FROM %s ORDER BY id", table)).containsExactly("[0, 0]", "[3, -3]", "[5, -5]", "[6, -6]", "[7, 100]", "[8, 100]", "[9, -9]", "[10, -10]");
+        assertKernelAgrees(table);
+    }
+
+    private static boolean isDataWrite(ObservedFileSystem.Request request)
+    {
+        return request.kind() == ObservedFileSystem.Kind.WRITE && request.path().endsWith(".silt.parquet");
+    }
+
+    /**
+     * Deletes a row that was updated twice, updates any other, and inserts a missing one. Each writer has its own keys.
+     */
+    private void merge(String table, int writer, Random random, Map<Long, Integer> model)
+    {
+        List<Long> keys = random.longs(0, KEYS / WRITERS + 10).map(index -> index * WRITERS + writer).distinct().limit(60).boxed().toList();
+        execute("""
+                MERGE INTO %1$s t USING (SELECT id FROM UNNEST(ARRAY%2$s) u(id)) s ON t.id = s.id AND t.writer = %3$s
+                WHEN MATCHED AND t.n = 2 THEN DELETE WHEN MATCHED THEN UPDATE SET n = n + 1 WHEN NOT MATCHED THEN INSERT VALUES (s.id, 0, %3$s)""", table, keys, writer);
+        keys.forEach(key -> model.compute(key, (_, n) -> n == null ? Integer.valueOf(0) : n == 2 ? null : Integer.valueOf(n + 1)));
+    }
+}
