@@ -14,6 +14,7 @@ import dev.silt.plugin.write.EngineConditions;
 import dev.silt.split.FileSplitSource;
 import dev.silt.split.changes.ChangeSplitSource;
 import io.airlift.units.Duration;
+import io.trino.filesystem.cache.SplitAffinityProvider;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;
@@ -37,11 +38,14 @@ public final class SiltSplitManager
     private final SnapshotCache snapshots;
     private final EngineConditions conditions;
     private final TableProcedures procedures;
+    private final SplitAffinityProvider affinity;
 
     @Inject
-    public SiltSplitManager(OpenTransactions transactions, SessionProperties properties, SnapshotCache snapshots, TableProcedures procedures, EngineConditions conditions)
+    public SiltSplitManager(
+            OpenTransactions transactions, SessionProperties properties, SnapshotCache snapshots, TableProcedures procedures, EngineConditions conditions, SplitAffinityProvider affinity)
     {
         this.conditions = conditions;
+        this.affinity = affinity;
         this.procedures = procedures;
         this.transactions = transactions;
         this.properties = properties;
@@ -59,7 +63,8 @@ public final class SiltSplitManager
         OpenTable table = transactions.get(transaction).open(session, handle);
         Duration wait = handle.writeTarget() ? WRITE_TARGET_WAIT : properties.dynamicFilterWait(session);
         FileSplitSource.Options options = new FileSplitSource.Options(properties.maxSplitSize(session), wait, handle.writeTarget());
-        return new FileSplitSource(table.store(), table.snapshot(), handle.scan(), table.readLog(), options).filteredBy(conditions.of(session, constraint));
+        ConnectorSplitSource splits = new FileSplitSource(table.store(), table.snapshot(), handle.scan(), table.readLog(), options).filteredBy(conditions.of(session, constraint));
+        return AffinitySplitSource.of(splits, affinity, table.store().root());
     }
 
     @Override
@@ -68,6 +73,7 @@ public final class SiltSplitManager
         ChangesHandle handle = (ChangesHandle) function;
         OpenTable table = transactions.get(transaction).open(session, handle.latest());
         History history = new History(table.store(), table.snapshot());
-        return new ChangeSplitSource(() -> ChangeFeed.files(table.store(), snapshots, history, handle.range(), handle.schema()), properties.maxSplitSize(session));
+        ConnectorSplitSource splits = new ChangeSplitSource(() -> ChangeFeed.files(table.store(), snapshots, history, handle.range(), handle.schema()), properties.maxSplitSize(session));
+        return AffinitySplitSource.of(splits, affinity, table.store().root());
     }
 }

@@ -19,6 +19,12 @@ public record ChangeSplit(FileChange.Origin origin, FileSplit files, Optional<De
         implements ConnectorSplit
 {
     @Override
+    public Optional<String> getAffinityKey()
+    {
+        return files.getAffinityKey();
+    }
+
+    @Override
     public SplitWeight getSplitWeight()
     {
         return files.getSplitWeight();
