@@ -60,6 +60,8 @@ public final class Sampler
     }
 
     /**
+     * A grid with up to that many slices.
+     *
      * @param files whole, and with numbers
      */
     public Grid grid(List<FileRange> files, int slices)

@@ -2,6 +2,7 @@ package dev.silt.merge.file;
 
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
+import dev.silt.metadata.storage.DurableLocalFileSystem;
 
 import java.util.Map;
 
@@ -40,7 +41,7 @@ public final class FileNames
      */
     public static boolean isDataFile(String name)
     {
-        return name.endsWith(SUFFIX) || name.matches("\\.[-0-9a-f]{36}\\.tmp");
+        return name.endsWith(SUFFIX) || DurableLocalFileSystem.isTemporary(name);
     }
 
     private static String escape(String text)

@@ -161,7 +161,7 @@ public final class RewriteSource
         Slice messages = Slices.allocate(count * MESSAGE_BYTES);
         int[] offsets = new int[count + 1];
         for (int row = 0; row < count; row++) {
-            slices[row] = task.group() + grid.get().slice(keys[row]);
+            slices[row] = (long) task.group() + grid.get().slice(keys[row]);
             messages.setLong(offsets[row], keys[row]);
             messages.setLong(offsets[row] + Long.BYTES, BIGINT.getLong(sources, row));
             offsets[row + 1] = offsets[row] + MESSAGE_BYTES;

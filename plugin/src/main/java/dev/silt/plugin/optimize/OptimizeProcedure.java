@@ -68,6 +68,8 @@ public final class OptimizeProcedure
     private final Resolutions resolutions;
 
     /**
+     * What the workers need.
+     *
      * @param domains those that affect how files are written
      */
     public record Arguments(Protocol protocol, Metadata metadata, List<DomainMetadata> domains, Goal goal, List<Column> shuffledColumns) {}
