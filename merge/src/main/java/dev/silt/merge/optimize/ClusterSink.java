@@ -77,7 +77,7 @@ public final class ClusterSink
                     outputBytes = output.retainedBytes();
                 });
             }
-            return new Report(Optional.empty(), output.finish()).encode();
+            return new RewriteReport(Optional.empty(), output.finish()).encode();
         }, ReadAhead.executor());
         return ReadAhead.detached(finishing);
     }

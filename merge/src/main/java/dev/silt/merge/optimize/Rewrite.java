@@ -36,13 +36,13 @@ public final class Rewrite
     private final TableStore store;
     private final Map<Integer, DataFile> inputs = new TreeMap<>();
     private final NavigableMap<Integer, Label> labels = new TreeMap<>();
-    private final List<Report.Written> outputs = new ArrayList<>();
+    private final List<RewriteReport.Written> outputs = new ArrayList<>();
     private long rowsRead;
 
     public Rewrite(TableStore store, Collection<Slice> reports)
     {
         this.store = store;
-        for (Report report : Report.decode(reports)) {
+        for (RewriteReport report : RewriteReport.decode(reports)) {
             outputs.addAll(report.written());
             report.read().ifPresent(read -> {
                 inputs.putAll(read.files());
@@ -50,7 +50,7 @@ public final class Rewrite
                 rowsRead += read.rows();
             });
         }
-        outputs.sort(comparingInt(Report.Written::slice));
+        outputs.sort(comparingInt(RewriteReport.Written::slice));
     }
 
     /**
@@ -68,7 +68,7 @@ public final class Rewrite
                 outputs.stream().map(output -> labels.floorEntry(output.slice()).getValue().applyTo(output.file(), output.stats()))).toList();
         Operation described = operation.withMetrics(RewriteMetrics.forHistory(actions)).keepingRowIds(RowTracking.preservedBy(snapshot.definition()).isPresent());
         return CreatedFiles.deleteUnlessCommitted(store, outputs.stream().map(output -> store.resolve(output.file().path()).toString()).toList(), () -> {
-            long rowsWritten = outputs.stream().mapToLong(Report.Written::rows).sum();
+            long rowsWritten = outputs.stream().mapToLong(RewriteReport.Written::rows).sum();
             if (rowsWritten != rowsRead) {
                 throw store.error(DELTA_LAKE_BAD_WRITE, "optimize read %s rows and wrote %s; nothing was changed".formatted(rowsRead, rowsWritten));
             }
@@ -79,7 +79,7 @@ public final class Rewrite
     private RowMoves moves()
     {
         return new RowMoves(outputs.stream()
-                .map(Report.Written::moves)
+                .map(RewriteReport.Written::moves)
                 .map(moves -> new RowMoves.Output(moves.path(), moves.inputs().stream().map(number -> inputs.get(Integer.valueOf(number)).path()).toList(), moves.runs()))
                 .toList());
     }

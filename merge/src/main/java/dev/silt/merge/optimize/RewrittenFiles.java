@@ -30,7 +30,7 @@ final class RewrittenFiles
 {
     private final WriteContext context;
     private final FileLayout layout;
-    private final List<Report.Written> finished = new ArrayList<>();
+    private final List<RewriteReport.Written> finished = new ArrayList<>();
     private long finishedBytes;
     @Nullable
     private OpenFile open;
@@ -110,13 +110,13 @@ final class RewrittenFiles
             if (moves.inputs().isEmpty()) {
                 moves = new RowMoves.Output(moves.path(), ImmutableList.copyOf(open.inputs.values()), moves.runs());
             }
-            finished.add(new Report.Written(open.slice, file.file(), file.stats(), open.rows, moves));
+            finished.add(new RewriteReport.Written(open.slice, file.file(), file.stats(), open.rows, moves));
             finishedBytes += moves.runs().remaining();
             open = null;
         }
     }
 
-    List<Report.Written> finish()
+    List<RewriteReport.Written> finish()
     {
         closeFile();
         return finished;

@@ -20,19 +20,23 @@ import static java.util.UUID.randomUUID;
 /**
  * What a task read, and what a task or a sink wrote.
  */
-public record Report(Optional<Read> read, List<Written> written)
+public record RewriteReport(Optional<Read> read, List<Written> written)
 {
-    private static final JsonCodec<Report> CODEC = JsonCodec.jsonCodec(Report.class);
+    private static final JsonCodec<RewriteReport> CODEC = JsonCodec.jsonCodec(RewriteReport.class);
     // The engine cannot carry a row of any size
     private static final int CHUNK_BYTES = 1024 * 1024;
     private static final int HEADER_BYTES = 2 * Long.BYTES + Integer.BYTES;
 
     /**
+     * The input of one task.
+     *
      * @param files by number; one that several tasks share is in the report of the first
      */
     public record Read(int group, Label label, Map<Integer, DataFile> files, long rows) {}
 
     /**
+     * One new file.
+     *
      * @param slice its group's number, or one of those after it
      * @param moves its inputs are numbers
      */
@@ -58,7 +62,7 @@ public record Report(Optional<Read> read, List<Written> written)
     /**
      * From the chunks of any number of reports, in any order.
      */
-    static List<Report> decode(Collection<Slice> chunks)
+    static List<RewriteReport> decode(Collection<Slice> chunks)
     {
         return Multimaps.index(chunks, chunk -> chunk.slice(0, 2 * Long.BYTES)).asMap().values().stream().map(parts -> {
             byte[] bytes = new byte[parts.stream().mapToInt(part -> part.length() - HEADER_BYTES).sum()];

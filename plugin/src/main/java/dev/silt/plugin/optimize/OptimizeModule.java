@@ -1,0 +1,15 @@
+package dev.silt.plugin.optimize;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import dev.silt.plugin.maintenance.MaintenanceModule;
+
+public final class OptimizeModule
+        implements Module
+{
+    @Override
+    public void configure(Binder binder)
+    {
+        MaintenanceModule.bindProcedure(binder, OptimizeProcedure.class);
+    }
+}
