@@ -19,6 +19,7 @@ import dev.silt.plugin.ddl.TableProperties;
 import dev.silt.plugin.location.ReadTableFunction;
 import dev.silt.plugin.maintenance.MaintenanceModule;
 import dev.silt.plugin.monitoring.MonitoringModule;
+import dev.silt.plugin.optimize.OptimizeModule;
 import dev.silt.plugin.procedure.ProcedureModule;
 import dev.silt.plugin.procedure.RegistrationProcedures;
 import dev.silt.plugin.scan.SiltPageSourceProvider;
@@ -70,6 +71,7 @@ final class SiltModule
         binder.bind(TransactionTables.class);
         binder.install(new MaintenanceModule());
         binder.install(new MonitoringModule());
+        binder.install(new OptimizeModule());
         binder.install(new ProcedureModule());
         binder.install(new StatisticsModule());
         SINGLETONS.forEach(type -> binder.bind(type).in(SINGLETON));

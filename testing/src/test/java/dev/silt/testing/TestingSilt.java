@@ -33,6 +33,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -64,12 +65,20 @@ public final class TestingSilt
 
     public TestingSilt()
     {
+        this(_ -> {});
+    }
+
+    /**
+     * A server with other settings, such as workers.
+     */
+    public TestingSilt(Consumer<DistributedQueryRunner.Builder<?>> settings)
+    {
         try {
             warehouse = Files.createTempDirectory(Files.createDirectories(Path.of("target").toAbsolutePath()), "warehouse");
             Logging.initialize().setRootLevel(Level.WARN);
-            runner = DistributedQueryRunner.builder(testSessionBuilder().setCatalog("delta").setSchema(SCHEMA).build())
-                    .setWorkerCount(0)
-                    .build();
+            DistributedQueryRunner.Builder<?> builder = DistributedQueryRunner.builder(testSessionBuilder().setCatalog("delta").setSchema(SCHEMA).build()).setWorkerCount(0);
+            settings.accept(builder);
+            runner = builder.build();
         }
         catch (Exception e) {
             throw new IllegalStateException(e);

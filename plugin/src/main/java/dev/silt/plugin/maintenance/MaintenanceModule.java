@@ -4,7 +4,6 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.TypeLiteral;
 import com.google.inject.multibindings.Multibinder;
-import dev.silt.plugin.optimize.OptimizeProcedure;
 
 import static com.google.inject.Scopes.SINGLETON;
 
@@ -14,7 +13,6 @@ public final class MaintenanceModule
     @Override
     public void configure(Binder binder)
     {
-        bindProcedure(binder, OptimizeProcedure.class);
         binder.bind(TableProcedures.class).in(SINGLETON);
     }
 
