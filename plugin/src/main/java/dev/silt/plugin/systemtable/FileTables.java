@@ -78,7 +78,7 @@ record FileTables(TableStore store, Snapshot snapshot)
         columns.add(ofRows("clustering_provider", VARCHAR, live -> live.add().clusteringProvider()));
         return new LogTable<>(columns, _ -> snapshot.mapFiles(store, FileGroup::addFiles, _ -> false)
                 .flatMap(files -> files)
-                .map(add -> new LiveFile(add, Suppliers.memoize(() -> new StatedStatistics(store, add)))));
+                .map(add -> new LiveFile(add, Suppliers.memoize(() -> new StatedStatistics(store, add)))), true);
     }
 
     LogTable<?> partitions()
@@ -90,7 +90,7 @@ record FileTables(TableStore store, Snapshot snapshot)
         columns.add(ofRows("total_size", BIGINT, PartitionSummary::totalSize));
         summaries.data(PartitionSummary::columns).ifPresent(columns::add);
         return new LogTable<>(columns, request ->
-                CloseableIterator.of(PartitionSummary.all(store, snapshot, request.columns().contains(SummaryRows.DATA) ? summaries.leaves() : ImmutableList.of())));
+                CloseableIterator.of(PartitionSummary.all(store, snapshot, request.columns().contains(SummaryRows.DATA) ? summaries.leaves() : ImmutableList.of())), true);
     }
 
     private static SqlMap partitionTexts(List<Column> partitionColumns, DataFile file)

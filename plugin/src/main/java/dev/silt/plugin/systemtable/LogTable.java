@@ -23,9 +23,16 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 /**
  * The columns of a metadata table, and the stream of objects that they are taken from.
+ *
+ * @param rowsAreFiles whether just counting its rows tells of the table's files or partitions
  */
-record LogTable<T>(List<LogColumn<T>> columns, Function<Request, CloseableIterator<T>> rows)
+record LogTable<T>(List<LogColumn<T>> columns, Function<Request, CloseableIterator<T>> rows, boolean rowsAreFiles)
 {
+    LogTable(List<LogColumn<T>> columns, Function<Request, CloseableIterator<T>> rows)
+    {
+        this(columns, rows, false);
+    }
+
     /**
      * What a query wants. The engine applies the filter again.
      */
@@ -61,7 +68,7 @@ record LogTable<T>(List<LogColumn<T>> columns, Function<Request, CloseableIterat
                     ConnectorAccessControl accessControl)
             {
                 List<LogColumn<T>> required = requiredColumns.stream().map(columns::get).toList();
-                if (required.stream().anyMatch(LogColumn::showsRows)) {
+                if (rowsAreFiles || required.stream().anyMatch(LogColumn::showsRows)) {
                     access.apply(accessControl).checkCanSelectEverythingAndFiles(schema);
                 }
                 else {
