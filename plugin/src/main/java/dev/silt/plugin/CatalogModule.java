@@ -3,6 +3,7 @@ package dev.silt.plugin;
 import com.google.inject.Binder;
 import dev.silt.plugin.catalog.CatalogConfig;
 import dev.silt.plugin.catalog.FolderCatalogModule;
+import dev.silt.plugin.catalog.hive.HiveCatalogModule;
 import dev.silt.plugin.catalog.unity.UnityCatalogModule;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 
@@ -18,6 +19,7 @@ final class CatalogModule
         install(switch (buildConfigObject(CatalogConfig.class).type()) {
             case FOLDER -> new FolderCatalogModule();
             case UNITY -> new UnityCatalogModule();
+            case METASTORE -> new HiveCatalogModule();
         });
     }
 }

@@ -2,6 +2,7 @@ package dev.silt.plugin;
 
 import com.google.inject.Module;
 import com.google.inject.util.Modules;
+import dev.silt.plugin.config.ConfigModule;
 import dev.silt.plugin.security.SecurityModule;
 import io.airlift.bootstrap.Bootstrap;
 import io.trino.plugin.base.ConnectorContextModule;
@@ -49,8 +50,10 @@ public final class SiltConnectorFactory
                     new StorageModule(catalogName, context),
                     new CatalogModule(),
                     new SecurityModule(),
+                    new ConfigModule(),
                     Modules.override(new SiltModule()).with(overrides));
-            return new SiltConnector(bootstrap.doNotInitializeLogging().disableSystemProperties().setRequiredConfigurationProperties(config).initialize());
+            bootstrap.setRequiredConfigurationProperties(ConfigModule.withCurrentNames(config));
+            return new SiltConnector(bootstrap.doNotInitializeLogging().disableSystemProperties().initialize());
         }
     }
 }

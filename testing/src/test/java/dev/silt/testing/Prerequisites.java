@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import static com.google.common.base.Preconditions.checkState;
 
 /**
- * What the tests need beyond their own class path.
+ * What the tests need, and Maven cannot supply.
  */
 public final class Prerequisites
 {
@@ -24,7 +24,7 @@ public final class Prerequisites
     private Prerequisites() {}
 
     /**
-     * A program that Maven cannot supply. Without it the calling test is skipped, or fails in CI.
+     * Without the program the calling test is skipped, or fails in CI.
      */
     public static Path program(String name)
     {
@@ -59,26 +59,5 @@ public final class Prerequisites
             throw new UncheckedIOException(e);
         }
         return Assumptions.abort(notice);
-    }
-
-    /**
-     * The class path that testing/NAME/pom.xml describes, for a server in a JVM of its own.
-     */
-    public static String classPath(String name)
-            throws IOException
-    {
-        Path folder = Files.createDirectories(Path.of("target", name).toAbsolutePath());
-        Path file = folder.resolve("class-path");
-        Path pom = Path.of(name, "pom.xml").toAbsolutePath();
-        if (!Files.exists(file) || Files.getLastModifiedTime(file).compareTo(Files.getLastModifiedTime(pom)) < 0) {
-            Files.deleteIfExists(file);
-            Path log = folder.resolve("maven.log");
-            Process maven = new ProcessBuilder(System.getProperty("silt.maven", "mvn"), "--batch-mode", "--file", pom.toString(), "dependency:build-classpath", "-Dmdep.outputFile=" + file)
-                    .redirectErrorStream(true)
-                    .redirectOutput(log.toFile())
-                    .start();
-            checkState(maven.onExit().join().exitValue() == 0, "Maven could not resolve %s: see %s", pom, log);
-        }
-        return Files.readString(file).strip();
     }
 }

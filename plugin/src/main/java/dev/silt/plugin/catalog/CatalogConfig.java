@@ -13,7 +13,12 @@ public class CatalogConfig
 
     public enum Type
     {
-        FOLDER, UNITY,
+        FOLDER,
+        /**
+         * Whichever {@code hive.metastore} names.
+         */
+        METASTORE,
+        UNITY,
     }
 
     /**
@@ -21,7 +26,7 @@ public class CatalogConfig
      */
     public Type type()
     {
-        return type.orElse(Type.FOLDER);
+        return type.orElse(warehouse.isPresent() ? Type.FOLDER : Type.METASTORE);
     }
 
     public Optional<Type> getType()

@@ -1,10 +1,12 @@
 package dev.silt.plugin.catalog;
 
 import dev.silt.metadata.storage.TableRoot;
+import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.TrinoPrincipal;
 
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,14 @@ public interface DeltaCatalog
      */
     void createSchema(ConnectorSession session, String schema, Optional<TableRoot> location);
 
+    /**
+     * For a catalog whose schemas have owners.
+     */
+    default void createSchema(ConnectorSession session, String schema, Optional<TableRoot> location, TrinoPrincipal owner)
+    {
+        createSchema(session, schema, location);
+    }
+
     Optional<TableRoot> schemaLocation(ConnectorSession session, String schema);
 
     void dropSchema(ConnectorSession session, String schema);
@@ -35,13 +45,25 @@ public interface DeltaCatalog
 
     /**
      * An {@link CatalogTable.Ownership#IMPLIED implied} table may turn out to have no log, and then does not exist.
+     *
+     * @throws NotDeltaTableException if the name is another kind of table's
      */
     Optional<CatalogTable> findTable(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * Where another of Trino's catalogs serves a name that is not a Delta table's.
+     */
+    default Optional<CatalogSchemaTableName> redirect(ConnectorSession session, SchemaTableName name)
+    {
+        return Optional.empty();
+    }
 
     /**
      * Drops whatever is remembered of a name.
      */
     void forget(SchemaTableName name);
+
+    default void forgetAll() {}
 
     /**
      * The entry that a new table will have. Nothing is stored yet.

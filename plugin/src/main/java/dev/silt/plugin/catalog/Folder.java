@@ -1,6 +1,8 @@
 package dev.silt.plugin.catalog;
 
 import com.google.common.base.Splitter;
+import dev.silt.merge.file.FileNames;
+import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.storage.TableRoot;
 import io.airlift.json.JsonCodec;
 import io.trino.filesystem.FileIterator;
@@ -8,6 +10,7 @@ import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
 
 import java.io.Closeable;
 import java.io.FileNotFoundException;
@@ -21,15 +24,16 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_FILESYSTEM_ERROR;
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 /**
- * A folder of the warehouse, with the storage calls that the folder catalog makes.
+ * A folder, with the storage calls that catalogs make.
  */
-record Folder(TrinoFileSystem fileSystem, TableRoot root)
+public record Folder(TrinoFileSystem fileSystem, TableRoot root)
 {
     private static final JsonCodec<Entry> CODEC = JsonCodec.jsonCodec(Entry.class);
 
-    Folder child(String name)
+    public Folder child(String name)
     {
         return new Folder(fileSystem, new TableRoot(root.url() + "/" + name + "/"));
     }
@@ -66,7 +70,7 @@ record Folder(TrinoFileSystem fileSystem, TableRoot root)
     /**
      * The first file, at any depth, that passes the test.
      */
-    Optional<Location> findFile(Predicate<Location> test)
+    public Optional<Location> findFile(Predicate<Location> test)
     {
         return call("list", () -> {
             for (FileIterator files = fileSystem.listFiles(root.location()); files.hasNext(); ) {
@@ -76,6 +80,26 @@ record Folder(TrinoFileSystem fileSystem, TableRoot root)
                 }
             }
             return Optional.empty();
+        });
+    }
+
+    /**
+     * Whether it holds nothing but what a failed write left.
+     */
+    public boolean isUnused()
+    {
+        return findFile(file -> !FileNames.isDataFile(file.fileName())).isEmpty();
+    }
+
+    /**
+     * For the folder of a table that is about to be deleted.
+     */
+    public void checkHoldsNoOtherTable(SchemaTableName table)
+    {
+        int depth = root.location().path().length();
+        findFile(file -> file.path().indexOf("/" + LogFile.FOLDER + "/", depth) >= 0).ifPresent(file -> {
+            throw new TrinoException(NOT_SUPPORTED, "Cannot drop table %s: its folder holds another table, with the file %s; move that table, or call system.unregister_table to keep all files"
+                    .formatted(table, file));
         });
     }
 
@@ -128,7 +152,7 @@ record Folder(TrinoFileSystem fileSystem, TableRoot root)
         run("delete " + file + " in", () -> fileSystem.deleteFile(root.child(file)));
     }
 
-    void deleteAll()
+    public void deleteAll()
     {
         run("delete", () -> fileSystem.deleteDirectory(root.location()));
     }

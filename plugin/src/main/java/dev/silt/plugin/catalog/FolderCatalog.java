@@ -128,6 +128,12 @@ public final class FolderCatalog
     }
 
     @Override
+    public void forgetAll()
+    {
+        remembered.invalidateAll();
+    }
+
+    @Override
     public CatalogTable planTable(ConnectorSession session, SchemaTableName name, Optional<TableRoot> location)
     {
         NameSlot slot = slot(session, name);
@@ -144,7 +150,7 @@ public final class FolderCatalog
         Optional<TableRoot> elsewhere = schemaLocation(session, name.getSchemaName()).filter(root -> !root.equals(slot.schema().root()));
         // DROP TABLE deletes the folder, so it must hold nothing of anybody else's
         Folder own = slot.schema().child(folderName);
-        if (elsewhere.isEmpty() && !NameSlot.holdsLog(slot.schema()) && own.findFile(file -> !FileNames.isDataFile(file.fileName())).isEmpty()) {
+        if (elsewhere.isEmpty() && !NameSlot.holdsLog(slot.schema()) && own.isUnused()) {
             return new CatalogTable(name, own.root(), CatalogTable.Ownership.IMPLIED);
         }
         Folder parent = elsewhere.map(root -> folder(session, root)).orElse(slot.schema().child(FolderNames.CATALOG_FOLDER).child("data"));

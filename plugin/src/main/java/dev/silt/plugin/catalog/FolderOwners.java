@@ -3,15 +3,12 @@ package dev.silt.plugin.catalog;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.hash.Hashing;
-import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.storage.TableRoot;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.List;
 import java.util.Optional;
 
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
@@ -19,8 +16,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  */
 record FolderOwners(Folder warehouse)
 {
-    private static final String LOG_SEGMENT = "/" + LogFile.FOLDER + "/";
-
     /**
      * The name that a folder of a schema has by its place alone.
      */
@@ -58,11 +53,7 @@ record FolderOwners(Folder warehouse)
         if (table.ownership() == CatalogTable.Ownership.EXTERNAL || marks().read(markFile(table.root())).isPresent()) {
             return false;
         }
-        int depth = table.root().location().path().length();
-        new Folder(warehouse.fileSystem(), table.root()).findFile(file -> file.path().indexOf(LOG_SEGMENT, depth) >= 0).ifPresent(file -> {
-            throw new TrinoException(NOT_SUPPORTED, "Cannot drop table %s: its folder holds another table, with the file %s; move that table, or call system.unregister_table to keep all files"
-                    .formatted(table.name(), file));
-        });
+        new Folder(warehouse.fileSystem(), table.root()).checkHoldsNoOtherTable(table.name());
         return true;
     }
 

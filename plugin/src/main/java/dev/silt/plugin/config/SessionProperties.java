@@ -10,8 +10,6 @@ import dev.silt.metadata.feature.TableDefinition;
 import io.airlift.units.DataSize;
 import io.airlift.units.Duration;
 import io.trino.parquet.ParquetReaderOptions;
-import io.trino.parquet.writer.ParquetWriterOptions;
-import io.trino.plugin.base.session.PropertyMetadataUtil;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -30,7 +28,6 @@ import static io.trino.plugin.base.session.PropertyMetadataUtil.dataSizeProperty
 import static io.trino.plugin.base.session.PropertyMetadataUtil.durationProperty;
 import static io.trino.spi.session.PropertyMetadata.booleanProperty;
 import static io.trino.spi.session.PropertyMetadata.enumProperty;
-import static io.trino.spi.session.PropertyMetadata.integerProperty;
 import static io.trino.spi.session.PropertyMetadata.longProperty;
 import static io.trino.spi.session.PropertyMetadata.stringProperty;
 
@@ -41,11 +38,9 @@ public final class SessionProperties
     private static final String COMPRESSION = "compression_codec";
     private static final String TARGET_FILE_SIZE = "target_max_file_size";
     private static final String MIN_IDLE_FILE_SIZE = "idle_writer_min_file_size";
-    private static final String IGNORE_PARQUET_STATISTICS = "parquet_ignore_statistics";
-    private static final String USE_COLUMN_INDEX = "parquet_use_column_index";
-    private static final String SMALL_FILE_THRESHOLD = "parquet_small_file_threshold";
-    private static final String ROW_GROUP_SIZE = "parquet_writer_row_group_size";
-    private static final String ROW_GROUP_ROWS = "parquet_writer_row_group_max_row_count";
+    private static final String HIVE_CATALOG = "hive_catalog_name";
+    private static final String PARTITION_FILTER_REQUIRED = "query_partition_filter_required";
+    private static final String PROJECTION_PUSHDOWN = "projection_pushdown_enabled";
     private static final String APPLICATION_ID = "transaction_app_id";
     private static final String BATCH_VERSION = "transaction_version";
     private static final String USER_METADATA = "commit_user_metadata";
@@ -53,23 +48,27 @@ public final class SessionProperties
 
     private final SiltConfig config;
     private final VacuumConfig vacuum;
+    private final ScanConfig scans;
+    private final MetastoreConfig metastore;
+    private final ParquetProperties parquet;
     private final PageIndexerFactory pageIndexers;
 
     @Inject
-    public SessionProperties(SiltConfig config, VacuumConfig vacuum, PageIndexerFactory pageIndexers)
+    SessionProperties(SiltConfig config, VacuumConfig vacuum, ScanConfig scans, MetastoreConfig metastore, ParquetProperties parquet, PageIndexerFactory pageIndexers)
     {
         this.config = config;
         this.vacuum = vacuum;
+        this.scans = scans;
+        this.metastore = metastore;
+        this.parquet = parquet;
         this.pageIndexers = pageIndexers;
     }
 
     public List<PropertyMetadata<?>> all()
     {
-        ParquetReaderOptions reader = ParquetReaderOptions.defaultOptions();
-        ParquetWriterOptions writer = ParquetWriterOptions.builder().build();
-        return ImmutableList.of(
+        return ImmutableList.<PropertyMetadata<?>>builder().addAll(parquet.all()).add(
                 durationProperty(DYNAMIC_FILTER_WAIT, "How long a scan waits for the keys of a join", config.getDynamicFilterWait(), false),
-                sizeProperty(MAX_SPLIT_SIZE, "Largest part of a file that one split reads", config.getMaxSplitSize(), "1kB", "1TB"),
+                ParquetProperties.sizeProperty(MAX_SPLIT_SIZE, "Largest part of a file that one split reads", config.getMaxSplitSize(), "1kB", "1TB"),
                 enumProperty(COMPRESSION, "Compression of new files, in place of the table's or the catalog's", SiltConfig.Compression.class, null, false),
                 dataSizeProperty(TARGET_FILE_SIZE, "Size at which a writer starts a new file, in place of the table's or the catalog's", null, false),
                 dataSizeProperty(MIN_IDLE_FILE_SIZE, "Size from which a file is closed when its writer no longer gets rows for it", config.getMinIdleFileSize(), false),
@@ -77,11 +76,12 @@ public final class SessionProperties
                 longProperty(BATCH_VERSION, "The pipeline's number for this statement, which is skipped unless it is the highest yet", null, false),
                 durationProperty(VACUUM_MIN_RETENTION, "Shortest retention that vacuum accepts", vacuum.getMinRetention(), false),
                 stringProperty(USER_METADATA, "A note for the table's history", null, false),
-                booleanProperty(IGNORE_PARQUET_STATISTICS, "Read all row groups and pages of a file", reader.isIgnoreStatistics(), false),
-                booleanProperty(USE_COLUMN_INDEX, "Skip pages by Parquet's page index", reader.isUseColumnIndex(), false),
-                sizeProperty(SMALL_FILE_THRESHOLD, "Size up to which a file is fetched whole", reader.getSmallFileThreshold(), "0B", "15MB"),
-                sizeProperty(ROW_GROUP_SIZE, "Largest row group to write", DataSize.succinctBytes(writer.getMaxRowGroupSize()), "1kB", "1GB"),
-                integerProperty(ROW_GROUP_ROWS, "Most rows to write in a row group", writer.getMaxRowGroupRowCount(), SessionProperties::checkRowGroupRows, false));
+                booleanProperty(PARTITION_FILTER_REQUIRED, "Reject a scan of a partitioned table with no filter on a partition column", scans.isPartitionFilterRequired(), false),
+                booleanProperty(PROJECTION_PUSHDOWN, "Read only the fields of a row that a query uses", scans.isProjectionPushdownEnabled(), false),
+                stringProperty(HIVE_CATALOG, "Catalog that serves the tables that are not Delta tables", metastore.getHiveCatalog().orElse(null), true),
+                withoutEffect("checkpoint_filtering_enabled"),
+                withoutEffect("load_metadata_from_checksum_file"),
+                withoutEffect("store_table_metadata")).build();
     }
 
     public static Optional<SetTransaction> batch(ConnectorSession session)
@@ -104,6 +104,21 @@ public final class SessionProperties
         return session.getProperty(VACUUM_MIN_RETENTION, Duration.class);
     }
 
+    public static Optional<String> hiveCatalog(ConnectorSession session)
+    {
+        return Optional.ofNullable(emptyToNull(session.getProperty(HIVE_CATALOG, String.class)));
+    }
+
+    public static boolean isPartitionFilterRequired(ConnectorSession session)
+    {
+        return session.getProperty(PARTITION_FILTER_REQUIRED, Boolean.class);
+    }
+
+    public static boolean isProjectionPushdownEnabled(ConnectorSession session)
+    {
+        return session.getProperty(PROJECTION_PUSHDOWN, Boolean.class);
+    }
+
     public Duration dynamicFilterWait(ConnectorSession session)
     {
         return session.getProperty(DYNAMIC_FILTER_WAIT, Duration.class);
@@ -116,11 +131,7 @@ public final class SessionProperties
 
     public ParquetReaderOptions readerOptions(ConnectorSession session)
     {
-        return ParquetReaderOptions.builder()
-                .withIgnoreStatistics(session.getProperty(IGNORE_PARQUET_STATISTICS, Boolean.class))
-                .withUseColumnIndex(session.getProperty(USE_COLUMN_INDEX, Boolean.class))
-                .withSmallFileThreshold(session.getProperty(SMALL_FILE_THRESHOLD, DataSize.class))
-                .build();
+        return parquet.readerOptions(session);
     }
 
     /**
@@ -133,15 +144,8 @@ public final class SessionProperties
                 .flatMap(path -> definition.schema().column(path.last()).stream())
                 .map(column -> column.root().physicalName())
                 .collect(toImmutableSet());
-        ParquetWriterOptions writer = ParquetWriterOptions.builder()
-                .setMaxBlockSize(session.getProperty(ROW_GROUP_SIZE, DataSize.class))
-                .setMaxRowGroupRowCount(session.getProperty(ROW_GROUP_ROWS, Integer.class))
-                // Not every reader of Delta tables knows this encoding
-                .setUseDeltaLengthByteArrayEncoding(false)
-                .setBloomFilterColumns(bloomFilterColumns)
-                .build();
         return new WriteOptions(
-                writer,
+                parquet.writerOptions(session, bloomFilterColumns),
                 readerOptions(session),
                 Optional.ofNullable(session.getProperty(COMPRESSION, SiltConfig.Compression.class)).map(SessionProperties::codec).or(table::compressionCodec).orElse(codec(config.getCompression())),
                 Optional.ofNullable(session.getProperty(TARGET_FILE_SIZE, DataSize.class)).or(table::targetFileSize).orElse(config.getTargetFileSize()),
@@ -156,18 +160,8 @@ public final class SessionProperties
         return compression == SiltConfig.Compression.NONE ? CompressionCodec.UNCOMPRESSED : CompressionCodec.valueOf(compression.name());
     }
 
-    private static PropertyMetadata<DataSize> sizeProperty(String name, String description, DataSize defaultValue, String min, String max)
+    private static PropertyMetadata<Boolean> withoutEffect(String name)
     {
-        return dataSizeProperty(name, description, defaultValue, value -> {
-            PropertyMetadataUtil.validateMinDataSize(name, value, DataSize.valueOf(min));
-            PropertyMetadataUtil.validateMaxDataSize(name, value, DataSize.valueOf(max));
-        }, false);
-    }
-
-    private static void checkRowGroupRows(int rows)
-    {
-        if (rows < 1) {
-            throw new TrinoException(StandardErrorCode.INVALID_SESSION_PROPERTY, ROW_GROUP_ROWS + " must be positive");
-        }
+        return booleanProperty(name, "Has no effect, and is accepted for scripts of Trino's own Delta Lake connector", false, true);
     }
 }

@@ -15,6 +15,7 @@ public class SiltConfig
 {
     private boolean registerTableEnabled;
     private boolean deletionVectorsEnabled;
+    private boolean objectStoreLayoutEnabled;
     private long checkpointInterval = 10;
     private DataSize cacheSize = DataSize.ofBytes(Runtime.getRuntime().maxMemory() / 10);
     private Duration dynamicFilterWait = new Duration(1, SECONDS);
@@ -53,6 +54,19 @@ public class SiltConfig
     public SiltConfig setDeletionVectorsEnabled(boolean deletionVectorsEnabled)
     {
         this.deletionVectorsEnabled = deletionVectorsEnabled;
+        return this;
+    }
+
+    public boolean isObjectStoreLayoutEnabled()
+    {
+        return objectStoreLayoutEnabled;
+    }
+
+    @Config("delta.object-store-layout.enabled")
+    @ConfigDescription("Spread the files of new tables over random folders")
+    public SiltConfig setObjectStoreLayoutEnabled(boolean objectStoreLayoutEnabled)
+    {
+        this.objectStoreLayoutEnabled = objectStoreLayoutEnabled;
         return this;
     }
 

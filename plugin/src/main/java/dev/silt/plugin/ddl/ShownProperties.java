@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Longs;
+import dev.silt.merge.file.RandomFolders;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.evolution.ClusteringColumns;
 import dev.silt.metadata.evolution.ColumnList;
@@ -46,6 +47,7 @@ final class ShownProperties
         configuration.get(TableConfiguration.CHECKPOINT_INTERVAL).map(Longs::tryParse).ifPresent(interval -> properties.put(TableProperties.CHECKPOINT_INTERVAL, interval));
         configuration.get(TableConfiguration.CHANGE_DATA_FEED).ifPresent(_ -> properties.put(TableProperties.CHANGE_DATA_FEED, definition.isActive(TableFeature.CHANGE_DATA_FEED)));
         configuration.get(TableConfiguration.COLUMN_MAPPING_MODE).ifPresent(_ -> properties.put(TableProperties.COLUMN_MAPPING, definition.schema().mapping()));
+        configuration.get(RandomFolders.PROPERTY).ifPresent(value -> properties.put(TableProperties.OBJECT_STORE_LAYOUT, Boolean.parseBoolean(value)));
         properties.put(TableProperties.DELETION_VECTORS, definition.isActive(TableFeature.DELETION_VECTORS));
 
         List<FieldPath> clustering = ClusteringColumns.of(table.store(), table.snapshot());

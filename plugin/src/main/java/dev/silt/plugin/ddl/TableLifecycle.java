@@ -1,5 +1,7 @@
 package dev.silt.plugin.ddl;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import dev.silt.metadata.commit.CheckpointScheduler;
 import dev.silt.metadata.log.LogListing;
@@ -16,8 +18,11 @@ import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -91,17 +96,15 @@ public final class TableLifecycle
 
     public void dropSchema(ConnectorSession session, String schema, boolean cascade)
     {
-        catalog.listRelations(session, schema).forEach((name, type) -> {
-            if (!cascade) {
-                throw new TrinoException(SCHEMA_NOT_EMPTY, "Cannot drop non-empty schema '%s'".formatted(schema));
-            }
-            if (type == RelationType.VIEW) {
-                catalog.dropView(session, name);
-            }
-            else {
-                catalog.findTable(session, name).ifPresent(table -> drop(session, table));
-            }
-        });
+        Map<SchemaTableName, RelationType> relations = catalog.listRelations(session, schema);
+        if (!cascade && !relations.isEmpty()) {
+            throw new TrinoException(SCHEMA_NOT_EMPTY, "Cannot drop non-empty schema '%s'".formatted(schema));
+        }
+        Set<SchemaTableName> views = Maps.filterValues(relations, RelationType.VIEW::equals).keySet();
+        // Nothing is dropped if one of them is not a Delta table
+        List<CatalogTable> tables = Sets.difference(relations.keySet(), views).stream().flatMap(name -> catalog.findTable(session, name).stream()).toList();
+        views.forEach(name -> catalog.dropView(session, name));
+        tables.forEach(table -> drop(session, table));
         catalog.dropSchema(session, schema);
     }
 }

@@ -3,6 +3,7 @@ package dev.silt.plugin.ddl;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
+import dev.silt.merge.file.RandomFolders;
 import dev.silt.metadata.evolution.ClusteringColumns;
 import dev.silt.metadata.evolution.ColumnList;
 import dev.silt.metadata.evolution.PropertyChanges;
@@ -48,6 +49,7 @@ public final class TableProperties
     static final String CHANGE_DATA_FEED = "change_data_feed_enabled";
     static final String COLUMN_MAPPING = "column_mapping_mode";
     static final String DELETION_VECTORS = "deletion_vectors_enabled";
+    static final String OBJECT_STORE_LAYOUT = "object_store_layout_enabled";
     static final String BLOOM_FILTER_COLUMNS = "parquet_bloom_filter_columns";
     static final String CHECK_CONSTRAINTS = "check_constraints";
     static final String EXTRA_PROPERTIES = "extra_properties";
@@ -61,14 +63,16 @@ public final class TableProperties
             CHECKPOINT_INTERVAL, TableConfiguration.CHECKPOINT_INTERVAL,
             CHANGE_DATA_FEED, TableConfiguration.CHANGE_DATA_FEED,
             COLUMN_MAPPING, TableConfiguration.COLUMN_MAPPING_MODE,
-            DELETION_VECTORS, TableConfiguration.DELETION_VECTORS);
+            DELETION_VECTORS, TableConfiguration.DELETION_VECTORS,
+            OBJECT_STORE_LAYOUT, RandomFolders.PROPERTY);
 
-    private final boolean deletionVectorsByDefault;
+    // Whether the catalog turns a property on for new tables
+    private final Map<String, Boolean> defaults;
 
     @Inject
     public TableProperties(SiltConfig config)
     {
-        deletionVectorsByDefault = config.isDeletionVectorsEnabled();
+        defaults = ImmutableMap.of(DELETION_VECTORS, config.isDeletionVectorsEnabled(), OBJECT_STORE_LAYOUT, config.isObjectStoreLayoutEnabled());
     }
 
     public List<PropertyMetadata<?>> all()
@@ -80,7 +84,8 @@ public final class TableProperties
                 longProperty(CHECKPOINT_INTERVAL, "Commits between checkpoints", null, false),
                 booleanProperty(CHANGE_DATA_FEED, "Record the rows that each commit changes", null, false),
                 enumProperty(COLUMN_MAPPING, "Give columns physical names, so that they can be renamed and dropped", ColumnMapping.class, null, false),
-                booleanProperty(DELETION_VECTORS, "Mark deleted rows in place of rewriting their files; %s unless given".formatted(deletionVectorsByDefault), null, false),
+                booleanProperty(DELETION_VECTORS, "Mark deleted rows in place of rewriting their files; %s unless given".formatted(defaults.get(DELETION_VECTORS)), null, false),
+                booleanProperty(OBJECT_STORE_LAYOUT, "Put new files in random folders in place of their partitions'; %s unless given".formatted(defaults.get(OBJECT_STORE_LAYOUT)), null, false),
                 listProperty(BLOOM_FILTER_COLUMNS, "Columns that get a Bloom filter in each new file"),
                 listProperty(CHECK_CONSTRAINTS, "All CHECK constraints, each as 'name: condition' in Spark SQL"),
                 new PropertyMetadata<>(EXTRA_PROPERTIES, "Delta and user properties; a null value removes one", DeltaTypes.mapType(VARCHAR, VARCHAR), Map.class, null, false,
@@ -137,7 +142,7 @@ public final class TableProperties
             }
         });
         if (draft.kept().isEmpty()) {
-            changes.setUnlessGiven(TableConfiguration.DELETION_VECTORS, defaultValue(DELETION_VECTORS));
+            defaults.keySet().forEach(name -> changes.setUnlessGiven(DELTA_KEYS.get(name), defaultValue(name)));
         }
         Map<String, String> given = changes.apply();
         if (properties.containsKey(BLOOM_FILTER_COLUMNS)) {
@@ -151,7 +156,7 @@ public final class TableProperties
 
     private Optional<String> defaultValue(String name)
     {
-        return Optional.of("true").filter(_ -> name.equals(DELETION_VECTORS) && deletionVectorsByDefault);
+        return Optional.of("true").filter(_ -> defaults.getOrDefault(name, false));
     }
 
     private static void setConstraints(TableDraft draft, PropertyChanges changes, List<String> constraints)

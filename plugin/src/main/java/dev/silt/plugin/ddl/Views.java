@@ -1,6 +1,7 @@
 package dev.silt.plugin.ddl;
 
 import dev.silt.plugin.catalog.DeltaCatalog;
+import dev.silt.plugin.catalog.NotDeltaTableException;
 import dev.silt.plugin.table.TransactionTables;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
@@ -17,8 +18,14 @@ public record Views(DeltaCatalog catalog, TransactionTables tables)
 {
     public Optional<ConnectorViewDefinition> find(ConnectorSession session, SchemaTableName name)
     {
-        // The engine asks this of every table that it is about to open, so opening it now costs no request
-        return tables.find(session, name).isPresent() ? Optional.empty() : catalog.findView(session, name);
+        try {
+            // The engine asks this of every table that it is about to open, so opening it now costs no request
+            return tables.find(session, name).isPresent() ? Optional.empty() : catalog.findView(session, name);
+        }
+        catch (NotDeltaTableException _) {
+            // The engine may yet redirect it
+            return Optional.empty();
+        }
     }
 
     public void setComment(ConnectorSession session, SchemaTableName name, Optional<String> comment)

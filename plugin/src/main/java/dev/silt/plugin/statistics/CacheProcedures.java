@@ -45,6 +45,7 @@ public record CacheProcedures(DeltaCatalog catalog, TableStores stores, Snapshot
     public void flush(ConnectorSession session, @Nullable String schema, @Nullable String table)
     {
         if (schema == null && table == null) {
+            catalog.forgetAll();
             snapshots.invalidateAll();
             statistics.forgetAll();
             return;

@@ -26,19 +26,24 @@ public abstract class CatalogTest
     protected final String rival = newName();
     protected final String schema = newName();
 
+    private Map<String, String> properties;
+
     /**
      * The properties that choose the catalog. It is called once, and may start a server.
      */
     protected abstract Map<String, String> catalogProperties()
             throws Exception;
 
-    private Map<String, String> properties;
-
     @BeforeAll
     final void createCatalogs()
             throws Exception
     {
-        properties = catalogProperties();
+        properties = ImmutableMap.<String, String>builder()
+                .put("delta.register-table-procedure.enabled", "true")
+                .put("fs.local.enabled", "true")
+                .put("local.location", "/")
+                .putAll(catalogProperties())
+                .buildKeepingLast();
         createCatalog(catalog, ImmutableMap.of());
         createCatalog(rival, ImmutableMap.of());
         createSchema(schema);
@@ -46,14 +51,13 @@ public abstract class CatalogTest
 
     protected final String createCatalog(String name, Map<String, String> overrides)
     {
-        silt.runner().createCatalog(name, "silt", ImmutableMap.<String, String>builder()
-                .put("delta.register-table-procedure.enabled", "true")
-                .put("fs.local.enabled", "true")
-                .put("local.location", "/")
-                .putAll(properties)
-                .putAll(overrides)
-                .buildKeepingLast());
+        silt.runner().createCatalog(name, "silt", ImmutableMap.<String, String>builder().putAll(properties).putAll(overrides).buildKeepingLast());
         return name;
+    }
+
+    protected final Map<String, String> properties()
+    {
+        return properties;
     }
 
     /**
