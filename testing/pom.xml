@@ -192,6 +192,7 @@
                                 <LC_ALL>C.UTF-8</LC_ALL>
                             </environmentVariables>
                             <systemPropertyVariables>
+                                <silt.maven>${maven.home}/bin/mvn</silt.maven>
                                 <silt.root>${maven.multiModuleProjectDirectory}</silt.root>
                             </systemPropertyVariables>
                         </configuration>

@@ -9,12 +9,14 @@ import com.google.inject.Key;
 import dev.silt.metadata.commit.CheckpointScheduler;
 import dev.silt.plugin.changes.ChangeProcessors;
 import dev.silt.plugin.changes.TableChangesFunction;
+import dev.silt.plugin.config.ScanConfig;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.ddl.TableDescriptions;
 import dev.silt.plugin.ddl.TableProperties;
 import dev.silt.plugin.location.ReadTableFunction;
 import dev.silt.plugin.maintenance.TableProcedures;
 import dev.silt.plugin.procedure.RegistrationProcedures;
+import dev.silt.plugin.scan.PacedSplitSource;
 import dev.silt.plugin.scan.SiltPageSourceProvider;
 import dev.silt.plugin.scan.SiltSplitManager;
 import dev.silt.plugin.security.PathGuard;
@@ -101,7 +103,8 @@ public final class SiltConnector
     @Override
     public ConnectorSplitManager getSplitManager()
     {
-        return new ClassLoaderSafeConnectorSplitManager(injector.getInstance(SiltSplitManager.class), classLoader);
+        int splitsPerSecond = injector.getInstance(ScanConfig.class).getMaxSplitsPerSecond();
+        return new ClassLoaderSafeConnectorSplitManager(PacedSplitSource.pacing(injector.getInstance(SiltSplitManager.class), splitsPerSecond), classLoader);
     }
 
     @Override

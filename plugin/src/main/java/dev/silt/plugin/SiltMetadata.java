@@ -9,6 +9,7 @@ import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.schema.FieldPath;
 import dev.silt.plugin.catalog.DeltaCatalog;
+import dev.silt.plugin.catalog.NotDeltaTableException;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.ddl.TableAlterations;
 import dev.silt.plugin.ddl.TableCreation;
@@ -21,6 +22,7 @@ import dev.silt.plugin.maintenance.ProcedureHandle;
 import dev.silt.plugin.maintenance.TableProcedures;
 import dev.silt.plugin.pushdown.ProjectionPushdown;
 import dev.silt.plugin.pushdown.Pushdown;
+import dev.silt.plugin.pushdown.RequiredPartitionFilter;
 import dev.silt.plugin.statistics.Analysis;
 import dev.silt.plugin.statistics.Estimates;
 import dev.silt.plugin.statistics.WriteStatistics;
@@ -38,6 +40,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.AggregateFunction;
 import io.trino.spi.connector.AggregationApplicationResult;
 import io.trino.spi.connector.BeginTableExecuteResult;
+import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ColumnPosition;
@@ -75,6 +78,7 @@ import io.trino.spi.connector.TableFunctionApplicationResult;
 import io.trino.spi.connector.TopNApplicationResult;
 import io.trino.spi.connector.WriterScalingOptions;
 import io.trino.spi.expression.ConnectorExpression;
+import io.trino.spi.expression.Variable;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.security.TrinoPrincipal;
 import io.trino.spi.statistics.ComputedStatistics;
@@ -164,7 +168,7 @@ final class SiltMetadata
     @Override
     public void createSchema(ConnectorSession session, String schema, Map<String, Object> schemaProperties, TrinoPrincipal owner)
     {
-        catalog.createSchema(session, schema, TableProperties.location(schemaProperties, INVALID_SCHEMA_PROPERTY));
+        catalog.createSchema(session, schema, TableProperties.location(schemaProperties, INVALID_SCHEMA_PROPERTY), owner);
     }
 
     @Override
@@ -198,7 +202,8 @@ final class SiltMetadata
     {
         return listings.describe(session, schema, filter,
                 (name, definition) -> RelationColumnsMetadata.forTable(name, TableDescriptions.describeColumns(definition)),
-                (name, view) -> RelationColumnsMetadata.forView(name, view.getColumns()));
+                (name, view) -> RelationColumnsMetadata.forView(name, view.getColumns()),
+                RelationColumnsMetadata::forRedirectedTable);
     }
 
     @Override
@@ -206,7 +211,8 @@ final class SiltMetadata
     {
         return listings.describe(session, schema, filter,
                 (name, definition) -> RelationCommentMetadata.forRelation(name, definition.metadata().description()),
-                (name, view) -> RelationCommentMetadata.forRelation(name, view.getComment()));
+                (name, view) -> RelationCommentMetadata.forRelation(name, view.getComment()),
+                RelationCommentMetadata::forRedirectedTable);
     }
 
     @Override
@@ -222,9 +228,21 @@ final class SiltMetadata
     }
 
     @Override
+    public Optional<CatalogSchemaTableName> redirectTable(ConnectorSession session, SchemaTableName name)
+    {
+        return catalog.redirect(session, name);
+    }
+
+    @Override
     public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name)
     {
-        return new MetadataTables(tables, shared.types()).find(session, name);
+        try {
+            return new MetadataTables(tables, shared.types()).find(session, name);
+        }
+        catch (NotDeltaTableException _) {
+            // The engine asks before it redirects
+            return Optional.empty();
+        }
     }
 
     @Override
@@ -268,7 +286,13 @@ final class SiltMetadata
     @Override
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(ConnectorSession session, ConnectorTableHandle table, Constraint constraint)
     {
-        return pushdown.filter(session, table, constraint);
+        return RequiredPartitionFilter.note(session, table, constraint, pushdown.filter(session, table, constraint));
+    }
+
+    @Override
+    public void validateScan(ConnectorSession session, ConnectorTableHandle table)
+    {
+        RequiredPartitionFilter.check(session, tables, SiltTableHandle.from(table));
     }
 
     @Override
@@ -301,6 +325,9 @@ final class SiltMetadata
     public Optional<ProjectionApplicationResult<ConnectorTableHandle>> applyProjection(
             ConnectorSession session, ConnectorTableHandle table, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments)
     {
+        if (!SessionProperties.isProjectionPushdownEnabled(session) && !projections.stream().allMatch(Variable.class::isInstance)) {
+            return Optional.empty();
+        }
         return ProjectionPushdown.apply(SiltTableHandle.from(table), projections, assignments);
     }
 

@@ -1,6 +1,7 @@
 package dev.silt.merge.file;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -38,6 +39,7 @@ import static java.util.Collections.unmodifiableMap;
 public final class FileLayout
 {
     private final String folder;
+    private final Optional<RandomFolders> randomFolders;
     private final List<Field> fields;
     private final int[] storedChannels;
     private final int[] partitionChannels;
@@ -49,6 +51,7 @@ public final class FileLayout
     {
         TableSchema schema = definition.schema();
         this.folder = folder;
+        this.randomFolders = RandomFolders.of(definition.configuration());
         this.indexed = indexed;
         this.fields = ImmutableList.copyOf(Iterables.concat(schema.fields(), extraFields));
         this.partitionChannels = channels(schema, schema.partitionColumns()).toArray();
@@ -84,7 +87,7 @@ public final class FileLayout
 
     String newPath(Map<String, String> partitionValues)
     {
-        return folder + FileNames.newFile(partitionValues);
+        return folder + randomFolders.map(folders -> folders.next() + FileNames.newFile(ImmutableMap.of())).orElseGet(() -> FileNames.newFile(partitionValues));
     }
 
     public List<Field> storedFields()

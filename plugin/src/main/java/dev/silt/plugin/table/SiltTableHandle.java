@@ -12,13 +12,14 @@ import java.util.Optional;
  *
  * @param writeTarget whether the statement deletes rows of this scan
  * @param procedure when present, the scan's splits and rows are this procedure's
+ * @param partitionFiltered whether a filter names a partition column, if the session requires one to
  */
-public record SiltTableHandle(CatalogTable table, long version, Scan scan, boolean writeTarget, Optional<ProcedureCall> procedure)
+public record SiltTableHandle(CatalogTable table, long version, Scan scan, boolean writeTarget, Optional<ProcedureCall> procedure, boolean partitionFiltered)
         implements ConnectorTableHandle
 {
     public SiltTableHandle(CatalogTable table, long version, Scan scan, boolean writeTarget)
     {
-        this(table, version, scan, writeTarget, Optional.empty());
+        this(table, version, scan, writeTarget, Optional.empty(), false);
     }
 
     public SchemaTableName name()
@@ -28,17 +29,22 @@ public record SiltTableHandle(CatalogTable table, long version, Scan scan, boole
 
     public SiltTableHandle withScan(Scan newScan)
     {
-        return new SiltTableHandle(table, version, newScan, writeTarget, procedure);
+        return new SiltTableHandle(table, version, newScan, writeTarget, procedure, partitionFiltered);
     }
 
     public SiltTableHandle asWriteTarget()
     {
-        return new SiltTableHandle(table, version, scan, true, procedure);
+        return new SiltTableHandle(table, version, scan, true, procedure, partitionFiltered);
+    }
+
+    public SiltTableHandle asPartitionFiltered()
+    {
+        return new SiltTableHandle(table, version, scan, writeTarget, procedure, true);
     }
 
     public SiltTableHandle withProcedure(ProcedureCall call)
     {
-        return new SiltTableHandle(table, version, scan, writeTarget, Optional.of(call));
+        return new SiltTableHandle(table, version, scan, writeTarget, Optional.of(call), partitionFiltered);
     }
 
     /**

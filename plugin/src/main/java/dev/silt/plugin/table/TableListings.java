@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.plugin.catalog.DeltaCatalog;
+import dev.silt.plugin.catalog.NotDeltaTableException;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -53,12 +54,20 @@ public record TableListings(DeltaCatalog catalog, TransactionTables tables)
             Optional<String> schema,
             UnaryOperator<Set<SchemaTableName>> filter,
             BiFunction<SchemaTableName, TableDefinition, T> table,
-            BiFunction<SchemaTableName, ConnectorViewDefinition, T> view)
+            BiFunction<SchemaTableName, ConnectorViewDefinition, T> view,
+            Function<SchemaTableName, T> redirected)
     {
         Map<SchemaTableName, RelationType> relations = relations(session, schema);
-        return readEach(filter.apply(relations.keySet()), name -> relations.get(name) == RelationType.VIEW
-                ? catalog.findView(session, name).map(definition -> view.apply(name, definition))
-                : tables.find(session, name).map(handle -> table.apply(name, tables.open(session, handle).definition()))).iterator();
+        return readEach(filter.apply(relations.keySet()), name -> {
+            try {
+                return relations.get(name) == RelationType.VIEW
+                        ? catalog.findView(session, name).map(definition -> view.apply(name, definition))
+                        : tables.find(session, name).map(handle -> table.apply(name, tables.open(session, handle).definition()));
+            }
+            catch (NotDeltaTableException _) {
+                return catalog.redirect(session, name).map(_ -> redirected.apply(name));
+            }
+        }).iterator();
     }
 
     /**
