@@ -237,7 +237,7 @@ final class SiltMetadata
     public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name)
     {
         try {
-            return new MetadataTables(tables, shared.types()).find(session, name);
+            return new MetadataTables(tables, shared.stores(), shared.types()).find(session, name);
         }
         catch (NotDeltaTableException _) {
             // The engine asks before it redirects

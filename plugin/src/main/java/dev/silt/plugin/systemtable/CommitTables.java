@@ -10,6 +10,7 @@ import com.google.common.collect.Iterables;
 import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.CommitInfo;
 import dev.silt.metadata.history.Commit;
+import dev.silt.metadata.history.CommitSummary;
 import dev.silt.metadata.history.History;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.storage.CloseableIterator;
@@ -27,6 +28,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 import static dev.silt.plugin.systemtable.LogColumn.TEXT_MAP;
 import static dev.silt.plugin.systemtable.LogColumn.ofLog;
@@ -51,40 +53,29 @@ record CommitTables(TableStore store, Snapshot snapshot)
     // Trino compares json values as text, so their keys must be in order
     private static final ObjectWriter JSON_WRITER = ActionJson.MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
 
-    private record Event(long version, long millis, Optional<CommitInfo> info)
+    /**
+     * @param damaged whether later commits follow the snapshot's, whose versions do not load
+     */
+    LogTable<?> history(TimeZoneKey zone, boolean damaged)
     {
-        Optional<String> text(String name)
-        {
-            return info.flatMap(found -> found.text(name));
-        }
-
-        Optional<SqlMap> map(String name)
-        {
-            return info.flatMap(found -> found.map(name)).map(LogColumn::textMap);
-        }
-    }
-
-    LogTable<?> history(TimeZoneKey zone)
-    {
-        List<LogColumn<Event>> columns = ImmutableList.of(
-                ofLog(VERSION, BIGINT, Event::version),
-                ofLog("timestamp", TIMESTAMP_TZ_MILLIS, event -> packDateTimeWithZone(event.millis(), zone)),
-                ofLog("user_id", VARCHAR, event -> event.text("userId")),
-                ofLog("user_name", VARCHAR, event -> event.text("userName")),
-                ofLog("operation", VARCHAR, event -> event.text("operation")),
-                ofRows("operation_parameters", TEXT_MAP, event -> event.map("operationParameters")),
-                ofLog("cluster_id", VARCHAR, event -> event.text("clusterId")),
+        List<LogColumn<CommitSummary>> columns = ImmutableList.of(
+                ofLog(VERSION, BIGINT, CommitSummary::version),
+                ofLog("timestamp", TIMESTAMP_TZ_MILLIS, event -> event.millis().stream().mapToObj(millis -> packDateTimeWithZone(millis, zone)).findFirst()),
+                ofLog("user_id", VARCHAR, event -> text(event, "userId")),
+                ofLog("user_name", VARCHAR, event -> text(event, "userName")),
+                ofLog("operation", VARCHAR, event -> text(event, "operation")),
+                ofRows("operation_parameters", TEXT_MAP, event -> map(event, "operationParameters")),
+                ofLog("cluster_id", VARCHAR, event -> text(event, "clusterId")),
                 ofLog("read_version", BIGINT, event -> event.info().map(info -> info.number("readVersion"))),
-                ofLog("isolation_level", VARCHAR, event -> event.text("isolationLevel")),
+                ofLog("isolation_level", VARCHAR, event -> text(event, "isolationLevel")),
                 ofLog("is_blind_append", BOOLEAN, event -> event.info().flatMap(CommitInfo::isBlindAppend)),
-                ofRows("operation_metrics", TEXT_MAP, event -> event.map("operationMetrics")),
-                ofRows("user_metadata", VARCHAR, event -> event.text("userMetadata")));
+                ofRows("operation_metrics", TEXT_MAP, event -> map(event, "operationMetrics")),
+                ofRows("user_metadata", VARCHAR, event -> text(event, "userMetadata")));
         return new LogTable<>(columns, request -> {
             History history = new History(store, snapshot);
-            return history.read(wanted(history.versions().descendingSet(), request), commit -> {
-                Optional<CommitInfo> info = commit.info();
-                return new Event(commit.version(), history.commitMillis(commit.version(), info), info);
-            });
+            Supplier<CloseableIterator<CommitSummary>> sound = () -> history.read(wanted(history.versions().descendingSet(), request), commit -> CommitSummary.of(history, commit));
+            Supplier<CloseableIterator<CommitSummary>> later = () -> CommitSummary.after(store, snapshot.version(), request.filter().getDomain(VERSION, BIGINT)::includesNullableValue);
+            return damaged ? new Concatenation<>(CloseableIterator.of(ImmutableList.of(later, sound)).map(Supplier::get)) : sound.get();
         });
     }
 
@@ -115,6 +106,16 @@ record CommitTables(TableStore store, Snapshot snapshot)
     {
         Domain domain = request.filter().getDomain(VERSION, BIGINT);
         return Iterables.filter(versions, domain::includesNullableValue);
+    }
+
+    private static Optional<String> text(CommitSummary commit, String name)
+    {
+        return commit.info().flatMap(info -> info.text(name));
+    }
+
+    private static Optional<SqlMap> map(CommitSummary commit, String name)
+    {
+        return commit.info().flatMap(info -> info.map(name)).map(LogColumn::textMap);
     }
 
     private static Optional<JsonNode> fileField(Commit.Entry entry, String name)
