@@ -17,6 +17,7 @@ import org.slf4j.LoggerFactory;
 import java.io.OutputStream;
 import java.net.URI;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * S3Proxy with its objects in memory, until standard input ends. Its arguments are the endpoint, a bucket that enforces
@@ -71,6 +72,16 @@ public final class S3Main
 
         @Override
         public String putBlob(String bucket, Blob blob, PutOptions options)
+        {
+            String tag = putOnCondition(bucket, blob, options);
+            // A test holds back these replies by putting an object of that name
+            while (blob.getMetadata().getName().matches("(?!.*_delta_log).*\\.(parquet|bin)") && blobExists(bucket, "hold")) {
+                LockSupport.parkNanos(20_000_000);
+            }
+            return tag;
+        }
+
+        private String putOnCondition(String bucket, Blob blob, PutOptions options)
         {
             if (bucket.equals(carelessBucket) || !(options instanceof PutOptions2 conditions && "*".equals(conditions.getIfNoneMatch()))) {
                 return super.putBlob(bucket, blob, options);

@@ -136,6 +136,15 @@ public final class S3Server
                 .toList();
     }
 
+    /**
+     * Until this is closed, a put of a data or vector file takes effect and gets no reply.
+     */
+    public Closeable holdDataFiles()
+    {
+        client.putObject(request -> request.bucket(BUCKET).key("hold"), RequestBody.fromString("data files"));
+        return () -> client.deleteObject(request -> request.bucket(BUCKET).key("hold"));
+    }
+
     private void proveConditionalPut()
     {
         String key = "proof/" + randomUUID();
