@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.silt.metadata.error.MalformedException;
@@ -31,15 +32,14 @@ import static java.util.Objects.requireNonNullElse;
  */
 public final class ActionJson
 {
-    private static final int MAX_STRING_LENGTH = 64 * 1024 * 1024;
-
     /**
      * Keeps the digits of numbers, so that what is read can be written back unchanged.
      */
     public static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
-                    .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(MAX_STRING_LENGTH).build())
+                    .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(BoundedTrees.MAX_STRING_LENGTH).build())
                     .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
                     .build())
+            .addModule(new SimpleModule().addDeserializer(JsonNode.class, new BoundedTrees()))
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();

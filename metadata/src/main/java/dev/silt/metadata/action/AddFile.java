@@ -35,7 +35,7 @@ public record AddFile(DataFile file, boolean dataChange, Optional<String> stats,
     public AddFile withDeletionVector(DeletionVectorDescriptor vector, long rowCount)
     {
         // Null counts mean nothing beside a record count that was wrong
-        ObjectNode statistics = statistics().filter(json -> json.path("numRecords").asLong(-1) == rowCount).orElseGet(JsonFields::newObject);
+        ObjectNode statistics = statistics().filter(json -> recordCount(json) == rowCount).orElseGet(JsonFields::newObject);
         statistics.put("numRecords", rowCount).put("tightBounds", false);
         return new AddFile(file.withDeletionVector(Optional.of(vector)), true, Optional.of(statistics.toString()), tags, clusteringProvider);
     }
@@ -47,7 +47,7 @@ public record AddFile(DataFile file, boolean dataChange, Optional<String> stats,
 
     public OptionalLong recordCount()
     {
-        long count = statistics().map(json -> json.path("numRecords").asLong(-1)).orElse(-1L);
+        long count = statistics().map(AddFile::recordCount).orElse(-1L);
         return count < 0 ? OptionalLong.empty() : OptionalLong.of(count);
     }
 
@@ -58,6 +58,12 @@ public record AddFile(DataFile file, boolean dataChange, Optional<String> stats,
             counts = counts.path(name);
         }
         return counts.isNumber();
+    }
+
+    private static long recordCount(JsonNode statistics)
+    {
+        JsonNode count = statistics.path("numRecords");
+        return count.isIntegralNumber() && count.canConvertToLong() ? count.longValue() : -1;
     }
 
     private Optional<ObjectNode> statistics()

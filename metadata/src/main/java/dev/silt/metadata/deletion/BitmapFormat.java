@@ -1,8 +1,10 @@
 package dev.silt.metadata.deletion;
 
 import dev.silt.metadata.error.MalformedException;
+import org.roaringbitmap.ContainerPointer;
 import org.roaringbitmap.InvalidRoaringFormat;
 import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.RunContainer;
 
 import java.io.IOException;
 import java.nio.BufferUnderflowException;
@@ -49,7 +51,7 @@ public final class BitmapFormat
                 RoaringBitmap bucket = new RoaringBitmap();
                 bucket.deserialize(buffer);
                 buffer.position(buffer.position() + bucket.serializedSizeInBytes());
-                if (!bucket.validate()) {
+                if (!bucket.validate() || hasOverlongRun(bucket)) {
                     throw new MalformedException("the deletion vector is not a valid bitmap");
                 }
                 if (bucket.isEmpty()) {
@@ -58,6 +60,9 @@ public final class BitmapFormat
                 if ((magic == PORTABLE_MAGIC ? keyOrSize : i) != 0 || bucket.last() < 0) {
                     throw new MalformedException("the deletion vector names a row past the limit of %s rows in a file".formatted(Integer.MAX_VALUE));
                 }
+                if (!result.isEmpty()) {
+                    throw new MalformedException("the deletion vector is not a valid bitmap");
+                }
                 result = bucket;
             }
             return result;
@@ -65,5 +70,16 @@ public final class BitmapFormat
         catch (IOException | BufferUnderflowException | IndexOutOfBoundsException | IllegalArgumentException | NegativeArraySizeException | InvalidRoaringFormat e) {
             throw new MalformedException("the deletion vector is not a valid bitmap", e);
         }
+    }
+
+    // The library's own check lets a run go on past the end of its container
+    private static boolean hasOverlongRun(RoaringBitmap bitmap)
+    {
+        for (ContainerPointer pointer = bitmap.getContainerPointer(); pointer.getContainer() != null; pointer.advance()) {
+            if (pointer.getContainer() instanceof RunContainer runs && runs.last() > Character.MAX_VALUE) {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -29,6 +29,8 @@ public final class DeletionVectors
     private static final int UUID_LENGTH = 20;
     // A larger size is checked against the file before memory is taken for it
     private static final int MAX_TRUSTED_SIZE = 1024 * 1024;
+    // Twice a bit for each row that a file may have
+    private static final int MAX_SIZE = 512 * 1024 * 1024;
 
     private DeletionVectors() {}
 
@@ -56,7 +58,7 @@ public final class DeletionVectors
             }
             return positions;
         }
-        catch (IOException | MalformedException e) {
+        catch (IOException | MalformedException | IllegalArgumentException e) {
             if (location.isEmpty()) {
                 throw store.error(DELTA_LAKE_INVALID_TABLE, "the log entry of file %s is corrupt: %s".formatted(owner, e.getMessage()), e);
             }
@@ -110,6 +112,9 @@ public final class DeletionVectors
             throw new MalformedException("it is too short for a deletion vector of %s bytes".formatted(size));
         }
         try (TrinoInput input = file.newInput()) {
+            if (size > MAX_TRUSTED_SIZE && (size > MAX_SIZE || input.readFully(offset, Integer.BYTES).toByteBuffer().getInt() != size)) {
+                throw new MalformedException("it has no deletion vector of %s bytes at offset %s".formatted(size, offset));
+            }
             ByteBuffer entry = input.readFully(offset, (int) length).toByteBuffer().slice();
             ByteBuffer data = entry.slice(Integer.BYTES, size);
             if (entry.getInt(0) != size || entry.getInt(Integer.BYTES + size) != checksum(data)) {

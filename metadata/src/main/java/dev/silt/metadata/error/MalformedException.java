@@ -1,5 +1,8 @@
 package dev.silt.metadata.error;
 
+import com.google.common.base.Ascii;
+import jakarta.annotation.Nullable;
+
 /**
  * Input that breaks the Delta protocol. Parsers throw it; the caller that knows the table and the file names them.
  */
@@ -7,14 +10,16 @@ public final class MalformedException
         extends RuntimeException
 {
     private static final long serialVersionUID = 1;
+    private static final int MAX_MESSAGE_LENGTH = 2000;
 
     public MalformedException(String message)
     {
-        super(message);
+        this(message, null);
     }
 
-    public MalformedException(String message, Throwable cause)
+    public MalformedException(String message, @Nullable Throwable cause)
     {
-        super(message, cause);
+        // It may quote input of any size
+        super(Ascii.truncate(message, MAX_MESSAGE_LENGTH, "..."), cause);
     }
 }

@@ -23,7 +23,15 @@ final class CollectionFunctions
         table.add("size,cardinality,array_size", 1, 1, arguments -> require(arguments.getFirst(), Kind.ARRAY, Kind.MAP).map(ValueType.INT, value -> (long) ((List<?>) value).size()));
         table.add("array", 1, FunctionTable.ANY, arguments -> {
             List<Term> elements = Term.unify(arguments);
-            return Term.of(ValueType.arrayOf(elements.getFirst().type()), elements, (page, position) -> new ArrayList<>(Lists.transform(elements, element -> element.at(page, position))));
+            return Term.of(ValueType.arrayOf(elements.getFirst().type()), elements, (page, position) -> {
+                List<Object> values = new ArrayList<>();
+                int longest = 0;
+                for (Term element : elements) {
+                    values.add(element.at(page, position));
+                    longest = Growth.hold(longest, values.getLast());
+                }
+                return values;
+            });
         });
         table.add("[]", 2, 2, arguments -> subscript(arguments.getFirst(), arguments.getLast()));
         table.add("element_at", 2, 2, arguments -> {

@@ -1,11 +1,14 @@
 package dev.silt.metadata.expression;
 
+import com.google.common.annotations.VisibleForTesting;
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Streams;
 
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -29,6 +32,12 @@ final class FunctionTable
         PatternFunctions.addTo(this);
         TimeFunctions.addTo(this);
         CollectionFunctions.addTo(this);
+    }
+
+    @VisibleForTesting
+    static Set<String> names()
+    {
+        return ImmutableSet.copyOf(ALL.definitions.keySet());
     }
 
     static Term call(String name, List<Term> arguments)

@@ -67,9 +67,14 @@ final class PatternFunctions
         return bounded(value, text -> {
             Matcher matcher = pattern.matcher(text);
             StringBuilder result = new StringBuilder();
+            // One replacement may repeat the match many times
+            long references = replacement.chars().filter(character -> character == '$').count();
+            long counted = value.length();
             while (matcher.find()) {
+                long length = result.length() + replacement.length() + references * (matcher.end() - matcher.start());
+                Growth.add(length - counted);
+                counted = Math.max(counted, length);
                 matcher.appendReplacement(result, replacement);
-                StringFunctions.checkGrowth(value.length(), result.length());
             }
             return utf8Slice(matcher.appendTail(result).toString());
         });

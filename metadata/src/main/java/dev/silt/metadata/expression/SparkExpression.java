@@ -181,6 +181,7 @@ public final class SparkExpression
     static <T> T refusing(String text, Supplier<T> work)
     {
         try {
+            Growth.startRow();
             return work.get();
         }
         catch (ExpressionException | ArithmeticException | IllegalArgumentException | IndexOutOfBoundsException | DateTimeException e) {
@@ -192,6 +193,7 @@ public final class SparkExpression
     private Object at(Page page, int position)
     {
         try {
+            Growth.startRow();
             return term.at(page, position);
         }
         catch (ExpressionException | ArithmeticException | IllegalArgumentException | IndexOutOfBoundsException | DateTimeException e) {

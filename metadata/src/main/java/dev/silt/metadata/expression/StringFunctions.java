@@ -28,9 +28,6 @@ import static io.airlift.slice.Slices.utf8Slice;
  */
 final class StringFunctions
 {
-    // The limit for what padding and replacing can make of a shorter string
-    private static final int MAX_GROWN_LENGTH = 1 << 24;
-
     private StringFunctions() {}
 
     static void addTo(FunctionTable table)
@@ -53,11 +50,11 @@ final class StringFunctions
         table.add("lpad", STRING, 2, List.of(STRING, INT, STRING), values -> pad(values, true));
         table.add("rpad", STRING, 2, List.of(STRING, INT, STRING), values -> pad(values, false));
         table.add("replace", STRING, 2, List.of(STRING, STRING, STRING), StringFunctions::replace);
-        table.add("contains", BOOLEAN, List.of(STRING, STRING), values -> values.text(0).contains(values.text(1)));
+        table.add("contains", BOOLEAN, List.of(STRING, STRING), values -> searched(values, 0, 1).contains(values.text(1)));
         table.add("startswith", BOOLEAN, List.of(STRING, STRING), values -> values.text(0).startsWith(values.text(1)));
         table.add("endswith", BOOLEAN, List.of(STRING, STRING), values -> values.text(0).endsWith(values.text(1)));
-        table.add("instr", INT, List.of(STRING, STRING), values -> find(values.text(0), values.text(1)));
-        table.add("locate,position", INT, List.of(STRING, STRING), values -> find(values.text(1), values.text(0)));
+        table.add("instr", INT, List.of(STRING, STRING), values -> find(searched(values, 0, 1), values.text(1)));
+        table.add("locate,position", INT, List.of(STRING, STRING), values -> find(searched(values, 1, 0), values.text(0)));
         table.add("concat,||", 1, ANY, StringFunctions::concat);
         table.add("concat_ws", 1, ANY, StringFunctions::join);
         table.add("md5", STRING, List.of(BINARY), values -> digest("MD5", values.bytes(0)));
@@ -65,11 +62,13 @@ final class StringFunctions
         table.add("sha2", STRING, List.of(BINARY, INT), values -> digest("SHA-" + (values.whole(1) == 0 ? 256 : values.whole(1)), values.bytes(0)));
     }
 
-    static void checkGrowth(long from, long to)
+    /**
+     * The first operand, once it is known that searching it for the second is quick enough.
+     */
+    private static String searched(Operands values, int text, int part)
     {
-        if (to > Math.max(from, MAX_GROWN_LENGTH)) {
-            throw new ExpressionException("a string would grow past %s characters".formatted(MAX_GROWN_LENGTH));
-        }
+        Growth.checkSearch(values.bytes(text), values.bytes(part));
+        return values.text(text);
     }
 
     private static Term bytesOrText(Term term)
@@ -84,7 +83,7 @@ final class StringFunctions
 
     private static int[] trimmed(Operands values, int index)
     {
-        return (values.size() == 1 ? " " : values.text(index)).codePoints().toArray();
+        return (values.size() == 1 ? " " : searched(values, index, 1 - index)).codePoints().toArray();
     }
 
     private static Term substring(List<Term> arguments)
@@ -113,7 +112,7 @@ final class StringFunctions
         if (missing <= 0 || padding.length == 0) {
             return substring(STRING, values.bytes(0), 1, values.whole(1));
         }
-        checkGrowth(0, values.whole(1));
+        Growth.add(missing);
         StringBuilder added = new StringBuilder();
         for (int i = 0; i < missing; i++) {
             added.appendCodePoint(padding[i % padding.length]);
@@ -137,10 +136,16 @@ final class StringFunctions
     private static Term concat(List<Term> arguments)
     {
         ValueType type = arguments.stream().allMatch(term -> term.type().equals(BINARY)) ? BINARY : STRING;
-        return Term.strict(type, arguments.stream().map(term -> term.coerce(type)).toList(), values -> {
+        List<Term> parts = arguments.stream().map(term -> term.coerce(type)).toList();
+        return Term.of(type, parts, (page, position) -> {
             SliceOutput output = new DynamicSliceOutput(0);
-            for (int i = 0; i < values.size(); i++) {
-                output.writeBytes(values.bytes(i));
+            int longest = 0;
+            for (Term part : parts) {
+                if (!(part.at(page, position) instanceof Slice value)) {
+                    return null;
+                }
+                longest = Growth.hold(longest, value);
+                output.writeBytes(value);
             }
             return output.slice();
         });
@@ -154,8 +159,11 @@ final class StringFunctions
                 return null;
             }
             StringJoiner joined = new StringJoiner(separator.toStringUtf8());
+            int longest = 0;
             for (Term part : parts.subList(1, parts.size())) {
                 if (part.at(page, position) instanceof Slice value) {
+                    longest = Growth.hold(longest, value);
+                    Growth.add(separator.length());
                     joined.add(value.toStringUtf8());
                 }
             }

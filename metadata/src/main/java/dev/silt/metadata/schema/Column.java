@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.DateTimeEncoding.packDateTimeWithZone;
 import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
@@ -144,10 +145,15 @@ public record Column(Field root, List<Integer> path, Role role)
     public Object valueIn(TableStore store, DataFile file)
     {
         return switch (role) {
-            case PARTITION -> PartitionValues.parse(store, root, PartitionValues.find(file.partitionValues(), root));
+            case PARTITION -> PartitionValues.parse(store, root, file);
             case PATH -> utf8Slice(store.resolve(file.path()).toString());
             case FILE_SIZE -> file.size();
-            case FILE_MODIFIED_TIME -> packDateTimeWithZone(file.modificationTime(), UTC_KEY);
+            case FILE_MODIFIED_TIME -> {
+                if (!Micros.fitsWithZone(file.modificationTime())) {
+                    throw store.error(DELTA_LAKE_INVALID_TABLE, "the modification time in the log entry of file %s is out of range: %s".formatted(file.path(), file.modificationTime()));
+                }
+                yield packDateTimeWithZone(file.modificationTime(), UTC_KEY);
+            }
             default -> throw new IllegalStateException("Not constant in a file: " + this);
         };
     }

@@ -80,6 +80,14 @@ public final class Micros
                 UTC_KEY);
     }
 
+    /**
+     * Trino keeps 12 bits of such a timestamp for its zone, which leaves about 71,000 years each way.
+     */
+    public static boolean fitsWithZone(long millis)
+    {
+        return millis << 12 >> 12 == millis;
+    }
+
     public static long of(OffsetDateTime time)
     {
         return addExact(multiplyExact(time.toEpochSecond(), MICROSECONDS_PER_SECOND), time.getNano() / NANOSECONDS_PER_MICROSECOND);

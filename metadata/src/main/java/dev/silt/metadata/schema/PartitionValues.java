@@ -1,6 +1,8 @@
 package dev.silt.metadata.schema;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
+import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.storage.TableStore;
 import io.airlift.slice.Slice;
 import io.trino.spi.TrinoException;
@@ -23,8 +25,10 @@ import jakarta.annotation.Nullable;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Map;
+import java.util.function.Supplier;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Strings.emptyToNull;
@@ -43,6 +47,7 @@ public final class PartitionValues
 {
     private static final DateTimeFormatter ZONED_TEXT = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", ENGLISH);
     private static final DateTimeFormatter LOCAL_TEXT = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", ENGLISH);
+    private static final int MAX_QUOTED_LENGTH = 200;
 
     private PartitionValues() {}
 
@@ -60,14 +65,27 @@ public final class PartitionValues
     @Nullable
     public static Object parse(TableStore store, Field column, @Nullable String text)
     {
+        return parse(store, column, text, () -> "");
+    }
+
+    @Nullable
+    public static Object parse(TableStore store, Field column, DataFile file)
+    {
+        return parse(store, column, find(file.partitionValues(), column), () -> ", in the log entry of file " + file.path());
+    }
+
+    @Nullable
+    private static Object parse(TableStore store, Field column, @Nullable String text, Supplier<String> place)
+    {
         if (isNullOrEmpty(text) || column.is(Field.VOID)) {
             return null;
         }
         try {
             return parse(column.type(), text);
         }
-        catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, "partition value '%s' of column %s is not a valid %s".formatted(text, column.name(), column.type()), e);
+        catch (IllegalArgumentException | ArithmeticException | DateTimeException _) {
+            String problem = "partition value '%s' of column %s is not a valid %s".formatted(Ascii.truncate(text, MAX_QUOTED_LENGTH, "..."), column.name(), column.type());
+            throw store.error(DELTA_LAKE_INVALID_TABLE, problem + place.get());
         }
     }
 
@@ -114,7 +132,11 @@ public final class PartitionValues
             case DoubleType _ -> Double.parseDouble(javaSpelling(trimmed));
             case DecimalType decimal -> DecimalValues.toNative(decimal, DecimalValues.parse(trimmed), RoundingMode.HALF_UP);
             case DateType _ -> Micros.parseDate(trimmed);
-            default -> Micros.toNative(type, Micros.of(Micros.parseTimestamp(trimmed)));
+            default -> {
+                OffsetDateTime time = Micros.parseTimestamp(trimmed);
+                checkArgument(type instanceof TimestampType || Micros.fitsWithZone(time.toInstant().toEpochMilli()));
+                yield Micros.toNative(type, Micros.of(time));
+            }
         };
     }
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.error.MalformedException;
 
@@ -48,11 +49,16 @@ public final class SchemaJson
             throw new MalformedException("a struct in the schema has no list of fields");
         }
         Set<String> names = new HashSet<>();
+        Set<Object> stored = new HashSet<>();
         ImmutableList.Builder<Field> fields = ImmutableList.builder();
         for (JsonNode json : struct.get("fields")) {
             Field field = structField(json, mapping, depth);
             if (!names.add(field.name().toLowerCase(ENGLISH))) {
                 throw new MalformedException("the schema has two fields named %s, letter case aside".formatted(field.name()));
+            }
+            // Either would be read from the other's values
+            if (!stored.add(field.physicalName()) || (mapping == ColumnMapping.ID && !stored.add(field.id()))) {
+                throw new MalformedException("field %s has the physical name or the id of another".formatted(field.name()));
             }
             fields.add(field);
         }
@@ -74,7 +80,7 @@ public final class SchemaJson
         }
         JsonNode physicalName = metadata.path(ColumnMapping.PHYSICAL_NAME_KEY);
         JsonNode id = metadata.path(ColumnMapping.ID_KEY);
-        if (!physicalName.isTextual() || !id.canConvertToInt()) {
+        if (!physicalName.isTextual() || !id.canConvertToInt() || !id.canConvertToExactIntegral()) {
             throw new MalformedException("field %s lacks the physical name or the id that column mapping needs".formatted(name));
         }
         return new Field(name, physicalName.textValue(), OptionalInt.of(id.intValue()), field.kind(), field.nullable(), field.children(), entries);
@@ -88,7 +94,7 @@ public final class SchemaJson
         String kind = type.isObject() ? type.path("type").asText() : type.asText();
         if (kind.equals("udt") && type.has("sqlType")) {
             // Spark does not map the fields inside such a type
-            return typed(name, type.get("sqlType"), nullable, ColumnMapping.NONE, depth + 1).withMetadata(Field.USER_TYPE_KEY, Optional.of(type));
+            return withoutUserTypes(typed(name, type.get("sqlType"), nullable, ColumnMapping.NONE, depth + 1)).withMetadata(Field.USER_TYPE_KEY, Optional.of(type));
         }
         Field field = switch (kind) {
             case Field.STRUCT -> Field.of(name, kind, structFields(type, mapping, depth + 1));
@@ -103,6 +109,12 @@ public final class SchemaJson
             throw new MalformedException("field %s has a type that Trino cannot represent: %s".formatted(name, type));
         }
         return field.withNullable(nullable.asBoolean(true));
+    }
+
+    // The outermost one holds the text of all within it
+    private static Field withoutUserTypes(Field field)
+    {
+        return field.withChildren(Lists.transform(field.children(), SchemaJson::withoutUserTypes)).withMetadata(Field.USER_TYPE_KEY, Optional.empty());
     }
 
     private static JsonNode toJson(Field field)

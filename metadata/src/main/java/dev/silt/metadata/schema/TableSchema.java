@@ -17,8 +17,13 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
  */
 public record TableSchema(List<Field> fields, List<String> partitionNames, ColumnMapping mapping)
 {
+    private static final int MAX_PARTITION_COLUMNS = 1000;
+
     public TableSchema
     {
+        if (partitionNames.size() > MAX_PARTITION_COLUMNS) {
+            throw new MalformedException("the table has more than the limit of %s partition columns".formatted(MAX_PARTITION_COLUMNS));
+        }
         fields = ImmutableList.copyOf(fields);
         partitionNames = ImmutableList.copyOf(partitionNames);
         for (String name : partitionNames) {

@@ -87,8 +87,9 @@ public record ChunkStatistics(RowCounts counts, Map<Column, ColumnBounds> bounds
             ColumnBounds.Builder bounds = new ColumnBounds.Builder(column.type(), chunk.size());
             Map<String, Object> parsed = new HashMap<>();
             for (int position = 0; position < chunk.size(); position++) {
+                int file = position;
                 Object value = column.role() == Column.Role.PARTITION
-                        ? parsed.computeIfAbsent(PartitionValues.find(view.partitionValues(position), column.root()), text -> PartitionValues.parse(store, column.root(), text))
+                        ? parsed.computeIfAbsent(PartitionValues.find(view.partitionValues(position), column.root()), text -> text == null ? null : column.valueIn(store, view.dataFile(file)))
                         : column.valueIn(store, view.dataFile(position));
                 bounds.add(value, value, true, value == null ? RowCounts.UNKNOWN : 0, value == null);
             }

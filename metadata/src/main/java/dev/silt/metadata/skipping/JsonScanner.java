@@ -98,6 +98,14 @@ final class JsonScanner
         return false;
     }
 
+    boolean atEnd()
+    {
+        while (position < limit && bytes[position] >= 0 && bytes[position] <= ' ') {
+            position++;
+        }
+        return position == limit;
+    }
+
     boolean isQuoted()
     {
         return quoted;

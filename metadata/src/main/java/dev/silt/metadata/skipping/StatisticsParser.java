@@ -32,7 +32,8 @@ final class StatisticsParser
     private static final byte[] MIN_VALUES = StatisticsJson.MIN_VALUES.getBytes(UTF_8);
     private static final byte[] MAX_VALUES = StatisticsJson.MAX_VALUES.getBytes(UTF_8);
     private static final byte[] NULL_COUNT = StatisticsJson.NULL_COUNT.getBytes(UTF_8);
-    private static final byte[] FALSE = "false".getBytes(UTF_8);
+    private static final byte[] TRUE = "true".getBytes(UTF_8);
+    private static final byte[] NULL = "null".getBytes(UTF_8);
 
     private final FileChunk chunk;
     private final JsonScanner json = new JsonScanner();
@@ -116,13 +117,13 @@ final class StatisticsParser
                     recordCount = nextCount();
                 }
                 else if (json.is(TIGHT_BOUNDS)) {
-                    wide = json.nextValue() && json.is(FALSE);
+                    wide = !json.nextValue() || !(json.is(TRUE) || json.is(NULL));
                 }
                 else {
                     json.nextValue();
                 }
             }
-            return isObject;
+            return isObject && json.atEnd();
         }
         catch (MalformedException _) {
             return false;
@@ -161,6 +162,7 @@ final class StatisticsParser
     private static final class Node
     {
         private static final Node UNWANTED = new Node();
+        private static final int MAX_REMEMBERED_NAMES = 10_000;
 
         private final Map<String, Node> children = new HashMap<>();
         // Files mostly list their columns in one order, so the last file's names predict this one's
@@ -171,11 +173,19 @@ final class StatisticsParser
         Node child(Section section, int ordinal, JsonScanner json)
         {
             List<Name> names = lastSeen.get(section);
+            if (ordinal >= MAX_REMEMBERED_NAMES) {
+                return named(json);
+            }
             if (ordinal >= names.size() || !json.is(names.get(ordinal).spelling())) {
                 names.subList(ordinal, names.size()).clear();
-                names.add(new Name(json.spelling(), children.getOrDefault(json.text().toLowerCase(ENGLISH), UNWANTED)));
+                names.add(new Name(json.spelling(), named(json)));
             }
             return names.get(ordinal).node();
+        }
+
+        private Node named(JsonScanner json)
+        {
+            return children.getOrDefault(json.text().toLowerCase(ENGLISH), UNWANTED);
         }
     }
 
