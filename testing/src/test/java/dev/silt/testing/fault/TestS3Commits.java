@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 
+import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -43,6 +44,16 @@ final class TestS3Commits
         List.of("s3_0", "s3_1").forEach(catalog -> silt.instance(catalog, CheckpointScheduler.class).awaitAll());
         execute("DROP SCHEMA s3_0.s CASCADE");
         assertThat(rows("SHOW SCHEMAS FROM s3_1")).containsExactly("[information_schema]");
+    }
+
+    @Test
+    void aStoreThatIgnoresConditionalPutsGetsNoCommit()
+    {
+        String warehouse = "s3://%s/%s".formatted(S3Server.CARELESS_BUCKET, newName());
+        createCatalogs(warehouse, "careless");
+        execute("CREATE SCHEMA careless.s");
+        assertFails("CREATE TABLE careless.s.t AS SELECT 1 id").hasErrorCode(NOT_SUPPORTED).hasMessageContainingAll("s.t", "s3://careless does not enforce conditional puts");
+        assertThat(S3Server.shared().list(warehouse + "/s/t")).isEmpty();
     }
 
     private void createCatalogs(String warehouse, String... names)
