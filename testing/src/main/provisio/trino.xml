@@ -7,7 +7,13 @@
     <artifactSet to="plugin/tpch">
         <artifact id="io.trino:trino-tpch:${trino.version}"/>
     </artifactSet>
-    <!-- Nor is the jar published that declares the TPC-H plugin -->
+    <artifactSet to="plugin/exchange-filesystem">
+        <artifact id="io.trino:trino-exchange-filesystem:${trino.version}"/>
+    </artifactSet>
+    <!-- Nor are the jars published that declare these plugins -->
+    <fileSet to="plugin/exchange-filesystem/services/META-INF/services">
+        <file path="${basedir}/src/main/provisio/exchange/io.trino.spi.Plugin"/>
+    </fileSet>
     <fileSet to="plugin/tpch/services/META-INF/services">
         <file path="${basedir}/src/main/provisio/io.trino.spi.Plugin"/>
     </fileSet>

@@ -11,17 +11,28 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+import static java.util.Objects.requireNonNull;
 
 /** A real Trino server on this machine: a coordinator and any number of workers, each in a process of its own. */
 public final class LocalServer
         implements Closeable
 {
+    private static final String COORDINATOR = "server";
+
     private final int port;
-    private final List<ChildProcess> nodes = new ArrayList<>();
+    private final Map<String, Launcher> launchers = new LinkedHashMap<>();
+    private final Map<String, ChildProcess> nodes = new LinkedHashMap<>();
+
+    private interface Launcher
+    {
+        ChildProcess start()
+                throws IOException;
+    }
 
     private LocalServer(int port)
     {
@@ -51,7 +62,22 @@ public final class LocalServer
 
     public ChildProcess coordinator()
     {
-        return nodes.getFirst();
+        return node(COORDINATOR);
+    }
+
+    /** By its id: server, worker-1, worker-2 and so on. */
+    ChildProcess node(String name)
+    {
+        return requireNonNull(nodes.get(name), name);
+    }
+
+    /** Starts a node again on its port, and returns once it takes work. */
+    void restart(String name)
+            throws IOException, InterruptedException
+    {
+        node(name).close();
+        nodes.put(name, launchers.get(name).start());
+        awaitReady();
     }
 
     public Client connect(String catalog, String schema)
@@ -60,10 +86,19 @@ public final class LocalServer
         return new Client(port, catalog + "/" + schema);
     }
 
-    /** Blocks until a node has ended, and describes that. */
-    CommandException awaitExit()
+    /** Blocks until the coordinator has ended, and describes that. The cluster goes on without a worker that ends. */
+    CommandException awaitExit(Consumer<CommandException> onWorkerExit)
     {
-        return (CommandException) CompletableFuture.anyOf(nodes.stream().map(ChildProcess::onExit).toArray(CompletableFuture<?>[]::new)).join();
+        nodes.values().stream().skip(1).forEach(worker -> {
+            var _ = worker.onExit().thenAccept(onWorkerExit);
+        });
+        return coordinator().onExit().join();
+    }
+
+    private void awaitReady()
+            throws InterruptedException
+    {
+        ChildProcess.awaitReady(ImmutableList.copyOf(nodes.values()), this::answersQueries);
     }
 
     // Trino logs that it has started before its nodes can take work. The sequence is scheduled on workers, as a table scan is.
@@ -79,15 +114,17 @@ public final class LocalServer
     @Override
     public void close()
     {
-        nodes.reversed().forEach(ChildProcess::close);
+        ImmutableList.copyOf(nodes.values()).reverse().forEach(ChildProcess::close);
     }
 
     public static final class Builder
     {
+        private static final String LOCAL = "file://";
+
         private final Distribution distribution;
         private final Path etc;
         private final Path folder;
-        private Path warehouse;
+        private String warehouse;
         private int port;
         private int workers;
         private List<String> jvmOptions = ImmutableList.of();
@@ -97,7 +134,7 @@ public final class LocalServer
             this.distribution = distribution;
             this.etc = etc;
             this.folder = folder;
-            this.warehouse = folder.resolve("warehouse");
+            warehouse(folder.resolve("warehouse"));
         }
 
         /** The default, 0, takes any free port. */
@@ -107,7 +144,7 @@ public final class LocalServer
             return this;
         }
 
-        /** With none, the coordinator does the work. */
+        /** With none, the coordinator does the work. With any, the nodes share a folder for the exchanges that task retries need. */
         public Builder workers(int workers)
         {
             this.workers = workers;
@@ -117,7 +154,13 @@ public final class LocalServer
         /** Catalog files see this folder's URL in the environment variable SILT_WAREHOUSE. */
         public Builder warehouse(Path warehouse)
         {
-            this.warehouse = warehouse.toAbsolutePath().normalize();
+            // Trino's locations are not percent-encoded
+            return warehouse(LOCAL + warehouse.toAbsolutePath().normalize());
+        }
+
+        public Builder warehouse(String url)
+        {
+            this.warehouse = url;
             return this;
         }
 
@@ -135,24 +178,24 @@ public final class LocalServer
             LocalServer server = new LocalServer(Ports.requireFree(port));
             List<String> java = install();
             Map<String, String> environment = ImmutableMap.of(
-                    // Trino's locations are not percent-encoded
-                    "SILT_WAREHOUSE", "file://" + warehouse,
+                    "SILT_WAREHOUSE", warehouse,
                     "LC_ALL", "C.UTF-8",
                     "NO_COLOR", "true",
                     "AWS_EC2_METADATA_DISABLED", "true");
             try {
                 for (int node = 0; node <= workers; node++) {
                     boolean coordinator = node == 0;
-                    String name = coordinator ? "server" : "worker-" + node;
+                    String name = coordinator ? COORDINATOR : "worker-" + node;
                     List<String> command = ImmutableList.<String>builder()
                             .addAll(java)
                             .add("-Dnode.id=" + name, "-Dcoordinator=" + coordinator, "-Dnode-scheduler.include-coordinator=" + (workers == 0))
                             .add("-Dhttp-server.http.port=" + (coordinator ? server.port() : Ports.free()), "-Ddiscovery.uri=" + server.uri())
                             .add(TrinoMain.class.getName(), distribution.version())
                             .build();
-                    server.nodes.add(ChildProcess.start(name, folder, command, environment));
+                    server.launchers.put(name, () -> ChildProcess.start(name, folder, command, environment));
+                    server.nodes.put(name, server.launchers.get(name).start());
                 }
-                ChildProcess.awaitReady(server.nodes, server::answersQueries);
+                server.awaitReady();
                 return server;
             }
             catch (IOException | InterruptedException | RuntimeException e) {
@@ -170,7 +213,9 @@ public final class LocalServer
                     throw new CommandException("%s is missing: start from a copy of Silt's etc folder".formatted(etc.resolve(file)));
                 }
             }
-            Files.createDirectories(warehouse);
+            if (warehouse.startsWith(LOCAL)) {
+                Files.createDirectories(Path.of(warehouse.substring(LOCAL.length())));
+            }
             Files.createDirectories(folder);
             // Trino looks for catalogs, access control and the like under etc in its working directory
             Files.deleteIfExists(folder.resolve("etc"));
@@ -179,9 +224,20 @@ public final class LocalServer
 
             ImmutableList.Builder<String> command = ImmutableList.<String>builder().add(ChildProcess.javaTool("java"), "@etc/jvm.config").addAll(jvmOptions);
             PropertiesFile.read(etc.resolve("node.properties")).forEach((key, value) -> command.add("-D" + key + "=" + value));
+            if (workers > 0 && !Files.exists(etc.resolve("exchange-manager.properties"))) {
+                command.add("-Dexchange-manager.config-file=" + installExchange());
+            }
             return command.add("-Dconfig=etc/config.properties")
                     .add("-cp", installEntryPoint() + ":" + distribution.home().resolve("lib/*"))
                     .build();
+        }
+
+        private Path installExchange()
+                throws IOException
+        {
+            return Files.write(folder.resolve("exchange-manager.properties"), ImmutableList.of(
+                    "exchange-manager.name=filesystem",
+                    "exchange.base-directories=" + Folders.recreate(folder.resolve("exchange")).toUri()));
         }
 
         private Path installEntryPoint()

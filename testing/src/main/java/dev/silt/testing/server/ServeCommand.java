@@ -22,8 +22,8 @@ public final class ServeCommand
     @Option(names = "--etc", paramLabel = "DIR", description = "Trino's configuration. Default: etc")
     Path etc = checkout.etc();
 
-    @Option(names = "--warehouse", paramLabel = "DIR", description = "The folder of schemas and tables. Default: .silt/warehouse")
-    Path warehouse = checkout.state("warehouse");
+    @Option(names = "--warehouse", paramLabel = "DIR", description = "The folder of schemas and tables, or its URL on a store that --etc configures. Default: .silt/warehouse")
+    String warehouse = checkout.state("warehouse").toString();
 
     @Option(names = "--workers", paramLabel = "N", description = "Worker processes. Default: none, and the coordinator works")
     int workers;
@@ -49,10 +49,16 @@ public final class ServeCommand
         Path folder = checkout.state("server-" + freePort);
         System.out.println("Starting Trino, with its log in " + folder.resolve("server.log"));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stopping = true));
-        try (LocalServer server = LocalServer.builder(checkout.distribution(), etc, folder).port(freePort).warehouse(warehouse).workers(workers).start()) {
-            System.out.printf("Silt is ready at %s, with its tables in %s%n", server.uri(), warehouse.toAbsolutePath());
+        LocalServer.Builder builder = LocalServer.builder(checkout.distribution(), etc, folder).port(freePort).workers(workers);
+        boolean isUrl = warehouse.contains("://");
+        try (LocalServer server = (isUrl ? builder.warehouse(warehouse) : builder.warehouse(Path.of(warehouse))).start()) {
+            System.out.printf("Silt is ready at %s, with its tables in %s%n", server.uri(), isUrl ? warehouse : Path.of(warehouse).toAbsolutePath());
             System.out.println("Connect with: ./silt sql" + (freePort == DEFAULT_PORT ? "" : " --port " + freePort));
-            CommandException exit = server.awaitExit();
+            CommandException exit = server.awaitExit(workerExit -> {
+                if (!stopping) {
+                    System.out.println(workerExit.getMessage());
+                }
+            });
             if (stopping) {
                 return 0;
             }

@@ -11,6 +11,7 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -27,6 +28,7 @@ final class LocalServerIT
     void testWorkerWritesTableThatOutlastsTheServer()
             throws Exception
     {
+        List<ProcessHandle> others = ProcessHandle.current().children().toList();
         Path warehouse = folder.resolve("größe und weite");
         try (LocalServer server = server(checkout.etc()).warehouse(warehouse).workers(1).start(); Client client = server.connect("delta", "kept")) {
             assertThat(client.execute("SELECT node_id FROM system.runtime.nodes WHERE NOT coordinator").onlyValue()).isEqualTo("worker-1");
@@ -34,7 +36,7 @@ final class LocalServerIT
             client.execute("CREATE TABLE nation AS SELECT * FROM tpch.tiny.nation");
             client.execute("DELETE FROM nation WHERE regionkey = 1");
         }
-        assertThat(ProcessHandle.current().children()).isEmpty();
+        assertThat(ProcessHandle.current().children()).isSubsetOf(others);
         assertThat(warehouse.resolve("kept/nation/_delta_log")).isDirectory();
 
         try (LocalServer server = server(checkout.etc()).warehouse(warehouse).start(); Client client = server.connect("delta", "kept")) {
