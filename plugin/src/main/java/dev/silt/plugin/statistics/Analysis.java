@@ -53,6 +53,7 @@ public record Analysis(StatisticsStore statistics, FillStatistics fill, Snapshot
 
     public ConnectorAnalyzeMetadata plan(ConnectorSession session, SiltTableHandle handle, OpenTable table, Map<String, Object> values)
     {
+        table.store().checkMaintenanceAllowed("ANALYZE");
         if (!StatisticsProperties.isExtendedEnabled(session)) {
             throw table.store().error(NOT_SUPPORTED, "ANALYZE needs extended statistics, which delta.extended-statistics.enabled or the session property %s has turned off"
                     .formatted(StatisticsProperties.EXTENDED_ENABLED));

@@ -141,6 +141,7 @@ public record FillStatistics(SessionProperties properties, SnapshotCache snapsho
     public Arguments prepare(ConnectorSession session, TableAccess access, OpenTable table, Map<String, Object> values)
     {
         access.checkCanInsert();
+        table.store().checkMaintenanceAllowed(name());
         table.definition().checkWritable(table.store());
         return arguments(table, true, Optional.empty());
     }

@@ -14,8 +14,8 @@ import dev.silt.metadata.storage.TableStore;
 import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
@@ -40,7 +40,7 @@ public final class StatisticsStore
             .maximumWeight(MAX_BYTES)
             .weigher((TableRoot _, KnownStatistics state) -> Ints.saturatedCast(state.retainedBytes()))
             .build();
-    private final Set<TableRoot> queued = ConcurrentHashMap.newKeySet();
+    private final Map<TableRoot, Runnable> waiting = new ConcurrentHashMap<>();
 
     @Inject
     public StatisticsStore(CheckpointScheduler upkeep, SnapshotCache snapshots)
@@ -126,11 +126,11 @@ public final class StatisticsStore
 
     private void storeLater(TableStore store, TableDefinition table)
     {
-        if (queued.add(store.root())) {
+        // A catalog that owns the log allows no file of ours in it. A newer task takes the place of one that has not started.
+        if (store.allowsMaintenance() && waiting.put(store.root(), () -> storeChanges(store, table)) == null) {
             upkeep.enqueue(store.root(), () -> {
-                queued.remove(store.root());
                 try {
-                    storeChanges(store, table);
+                    waiting.remove(store.root()).run();
                 }
                 catch (NoLogException _) {
                     forget(store.root());

@@ -145,6 +145,16 @@ final class TestExtendedStatistics
     }
 
     @Test
+    void aRestoreAcrossAReplacementUsesNoneOfItsStatistics()
+    {
+        String table = create("AS " + TEN_ROWS, 1);
+        execute("CREATE OR REPLACE TABLE %s AS SELECT BIGINT '1' id, 'a' kind FROM UNNEST(sequence(1, 10))", table);
+        execute("ALTER TABLE %s EXECUTE restore(version => 0)", table);
+        assertThat(storedDistinctValues(table)).containsExactly("id=?", "kind=?");
+        assertThat(analyze(table, "")).isEqualTo(10);
+    }
+
+    @Test
     void theBuiltInConnectorsFilesAreReadAndAddedTo()
             throws IOException
     {
