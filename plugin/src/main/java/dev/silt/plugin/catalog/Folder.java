@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -115,6 +116,18 @@ public record Folder(TrinoFileSystem fileSystem, TableRoot root)
         return call("read " + file + " in", () -> {
             try (InputStream input = fileSystem.newInputFile(root.child(file)).newStream()) {
                 return Optional.of(CODEC.fromJson(input.readAllBytes()));
+            }
+            catch (FileNotFoundException _) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    Optional<Instant> modified(String file)
+    {
+        return call("look for " + file + " in", () -> {
+            try {
+                return Optional.of(fileSystem.newInputFile(root.child(file)).lastModified());
             }
             catch (FileNotFoundException _) {
                 return Optional.empty();

@@ -25,9 +25,12 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_COMMIT_STATE_UNKNOWN;
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_FILESYSTEM_ERROR;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.SCHEMA_ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
+import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static java.util.UUID.randomUUID;
 
 /**
@@ -160,14 +163,16 @@ public final class FolderCatalog
     @Override
     public void publish(ConnectorSession session, CatalogTable table)
     {
-        if (table.ownership() == CatalogTable.Ownership.IMPLIED) {
-            owners(session).forgetShared(table.root());
-        }
-        else {
-            // Its folder must not be a second table, which would own the files
-            owners(session).slotOf(table.root()).filter(slot -> !slot.name().equals(table.name()) && slot.entry().isEmpty()).ifPresent(NameSlot::free);
-        }
-        claim(session, table);
+        unsettledOnFailure("Table %s is written at %s, but may lack its name; if so, call system.register_table".formatted(table.name(), table.root()), () -> {
+            if (table.ownership() == CatalogTable.Ownership.IMPLIED) {
+                owners(session).forgetShared(table.root());
+            }
+            else {
+                // Its folder must not be a second table, which would own the files
+                owners(session).slotOf(table.root()).filter(slot -> !slot.name().equals(table.name()) && slot.entry().isEmpty()).ifPresent(NameSlot::free);
+            }
+            claim(session, table);
+        });
     }
 
     @Override
@@ -205,8 +210,24 @@ public final class FolderCatalog
     {
         // Two renames at once would give the files two owners
         whileUnchanged(session, table, () -> {
-            claim(session, new CatalogTable(target, table.root(), table.ownership()));
-            unregister(session, table);
+            NameSlot source = slot(session, table.name());
+            // Fails early for a schema that is missing
+            slot(session, target);
+            Optional<Entry> entry = source.entry();
+            unsettledOnFailure("Table %s may have the name %s too, or instead; if it has both, drop the first, which keeps its files".formatted(table.name(), target), () -> {
+                // The old name gives up the files first, so that a failure never leaves them two owners
+                source.overwrite(Entry.at(Optional.of(table.root().url()), false));
+                try {
+                    claim(session, new CatalogTable(target, table.root(), table.ownership()));
+                }
+                catch (TrinoException e) {
+                    if (e.getErrorCode().equals(TABLE_ALREADY_EXISTS.toErrorCode())) {
+                        entry.ifPresentOrElse(source::overwrite, source::deleteEntry);
+                    }
+                    throw e;
+                }
+                unregister(session, table);
+            });
         });
     }
 
@@ -215,13 +236,16 @@ public final class FolderCatalog
     {
         boolean deletes = owners(session).ownsItsFolder(table);
         // The name goes first, so that nobody reads a table that is half deleted
-        whileUnchanged(session, table, () -> unregister(session, table));
+        String unsettled = "Table %s may be dropped, with files left at %s".formatted(table.name(), table.root());
+        whileUnchanged(session, table, () -> unsettledOnFailure(unsettled, () -> unregister(session, table)));
         if (deletes) {
-            folder(session, table.root()).deleteAll();
-            // The entry that hid the folder has nothing left to hide
-            owners(session).slotOf(table.root())
-                    .filter(slot -> slot.entry().equals(Optional.of(Entry.FREED)) && slot.tableFolder().isEmpty())
-                    .ifPresent(slot -> slot.claim(Optional.empty()));
+            unsettledOnFailure(unsettled, () -> {
+                folder(session, table.root()).deleteAll();
+                // The entry that hid the folder has nothing left to hide
+                owners(session).slotOf(table.root())
+                        .filter(slot -> slot.entry().equals(Optional.of(Entry.FREED)) && slot.tableFolder().isEmpty())
+                        .ifPresent(slot -> slot.claim(Optional.empty()));
+            });
         }
     }
 
@@ -265,6 +289,17 @@ public final class FolderCatalog
             }
             change.run();
         });
+    }
+
+    // A change of several requests, any of which may have taken effect when storage fails
+    private static void unsettledOnFailure(String outcome, Runnable change)
+    {
+        try {
+            change.run();
+        }
+        catch (TrinoException e) {
+            throw e.getErrorCode().equals(DELTA_LAKE_FILESYSTEM_ERROR.toErrorCode()) ? new TrinoException(DELTA_LAKE_COMMIT_STATE_UNKNOWN, outcome + ". " + e.getRawMessage(), e) : e;
+        }
     }
 
     // A copy of the warehouse must not own the original's files

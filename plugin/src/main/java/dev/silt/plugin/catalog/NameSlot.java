@@ -9,7 +9,6 @@ import java.util.Optional;
 
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
-import static java.util.UUID.randomUUID;
 
 /**
  * One name in one schema of the folder catalog. Its entry, if it has one, outranks a folder of that name.
@@ -51,7 +50,7 @@ record NameSlot(Folder schema, SchemaTableName name)
                 if (!entry().equals(current)) {
                     throw taken();
                 }
-                entry.ifPresentOrElse(this::overwrite, () -> entries(schema).delete(file(ENTRY_SUFFIX)));
+                entry.ifPresentOrElse(this::overwrite, this::deleteEntry);
             });
         }
         else if (current.isPresent() || (entry.isPresent() && (tableFolder().isPresent() || !entries(schema).create(file(ENTRY_SUFFIX), entry.get())))) {
@@ -70,8 +69,13 @@ record NameSlot(Folder schema, SchemaTableName name)
             overwrite(Entry.FREED);
         }
         else {
-            entries(schema).delete(file(ENTRY_SUFFIX));
+            deleteEntry();
         }
+    }
+
+    void deleteEntry()
+    {
+        entries(schema).delete(file(ENTRY_SUFFIX));
     }
 
     /**
@@ -79,16 +83,10 @@ record NameSlot(Folder schema, SchemaTableName name)
      */
     void locked(Runnable change)
     {
-        String lock = file(".lock");
-        // The content is unique, so that a lost reply can be told from a lost race
-        if (!entries(schema).create(lock, Entry.at(Optional.of(randomUUID().toString()), false))) {
-            throw new TrinoException(TRANSACTION_CONFLICT, "Another statement is changing the name %s; if none is running, delete %s".formatted(name, entries(schema).root().child(lock)));
-        }
-        try {
-            change.run();
-        }
-        finally {
-            entries(schema).delete(lock);
+        String lock = file(NameLock.SUFFIX);
+        if (!new NameLock(entries(schema), lock).tryRun(change)) {
+            throw new TrinoException(TRANSACTION_CONFLICT, "Another statement is changing the name %s; if its server has died, wait %s minutes or delete %s"
+                    .formatted(name, NameLock.LEASE.toMinutes(), entries(schema).root().child(lock)));
         }
     }
 
