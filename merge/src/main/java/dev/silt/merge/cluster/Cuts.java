@@ -13,7 +13,7 @@ import java.util.OptionalLong;
 final class Cuts
 {
     // How far a slice may be from the mean size, as a share of it
-    private static final double SLACK = 0.3;
+    private static final double SLACK = 0.2;
 
     private final long[] keys;
     private final List<Long> cuts = new ArrayList<>();

@@ -3,6 +3,8 @@ package dev.silt.testing.ddl;
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.FormatMethod;
 import jakarta.annotation.Nullable;
 
@@ -34,6 +36,7 @@ final class TableModel
     private final List<Slot> columns = new ArrayList<>();
     private final List<Slot> fields = new ArrayList<>();
     private final Map<Long, Map<Slot, Long>> rows = new TreeMap<>();
+    private final boolean clustered;
     private Slot partition = new Slot("p");
     private long nextKey;
 
@@ -48,12 +51,58 @@ final class TableModel
         {
             this.name = name;
         }
+
+        Slot copy()
+        {
+            Slot copy = new Slot(name);
+            copy.width = width;
+            copy.defaultValue = defaultValue;
+            return copy;
+        }
     }
 
-    TableModel(String table, Random random)
+    /**
+     * A clustered table is never partitioned.
+     */
+    TableModel(String table, Random random, boolean clustered)
     {
         this.table = table;
         this.random = random;
+        this.clustered = clustered;
+    }
+
+    TableModel copy()
+    {
+        TableModel copy = new TableModel(table, random, clustered);
+        copy.become(this);
+        return copy;
+    }
+
+    String restore(long version, TableModel then)
+    {
+        become(then);
+        return alter("EXECUTE restore(version => %s)", version);
+    }
+
+    /**
+     * A statement that changes no row.
+     */
+    String maintain()
+    {
+        String target = path(anySlot());
+        return switch (random.nextInt(12)) {
+            case 0, 1 -> alter("EXECUTE optimize");
+            case 2 -> alter("EXECUTE optimize(file_size_threshold => '1B', deleted_fraction => 0)");
+            case 3 -> alter("EXECUTE optimize(rewrite_all => true) WHERE \"$file_size\" > %s", random.nextInt(1000));
+            case 4, 5 -> clustered
+                    ? alter("SET PROPERTIES clustered_by = ARRAY[%s]", pick(ImmutableList.of("'k'", "'k', '%s'".formatted(partition.name))))
+                    : alter("EXECUTE optimize(zorder_by => ARRAY['k'%s])", target.equals(partition.name) ? "" : ", '" + target + "'");
+            case 6 -> alter("EXECUTE checkpoint");
+            case 7 -> alter("EXECUTE compact_log");
+            case 8 -> alter("EXECUTE verify");
+            case 9, 10 -> "ANALYZE " + table + pick(ImmutableList.of("", " WITH (mode = 'full_refresh')"));
+            default -> "CALL system.%s(schema_name => 'test', table_name => '%s')".formatted(pick(ImmutableList.of("drop_extended_stats", "flush_metadata_cache")), table);
+        };
     }
 
     List<String> columnNames()
@@ -84,8 +133,11 @@ final class TableModel
         Collections.addAll(fields, new Slot("a"), new Slot("b"));
         return """
                 CREATE OR REPLACE TABLE %s (a smallint, b smallint, p smallint, k bigint, r ROW(a smallint, b smallint))
-                WITH (partitioned_by = ARRAY[%s], deletion_vectors_enabled = %s, checkpoint_interval = 4%s)""".formatted(
-                table, pick(ImmutableList.of("", "'p'")), random.nextBoolean(), pick(ImmutableList.of("", ", column_mapping_mode = 'NAME'", ", column_mapping_mode = 'ID'")));
+                WITH (%s, deletion_vectors_enabled = %s, checkpoint_interval = 4%s)""".formatted(
+                table,
+                clustered ? "clustered_by = ARRAY['p', 'k']" : "partitioned_by = ARRAY[%s]".formatted(pick(ImmutableList.of("", "'p'"))),
+                random.nextBoolean(),
+                pick(ImmutableList.of("", ", column_mapping_mode = 'NAME'", ", column_mapping_mode = 'ID'")));
     }
 
     String next()
@@ -109,7 +161,22 @@ final class TableModel
         };
     }
 
-    private String insert()
+    private void become(TableModel other)
+    {
+        Map<Slot, Slot> copies = Maps.toMap(Iterables.concat(other.columns, other.fields), Slot::copy);
+        columns.clear();
+        columns.addAll(Lists.transform(other.columns, copies::get));
+        fields.clear();
+        fields.addAll(Lists.transform(other.fields, copies::get));
+        partition = copies.get(other.partition);
+        rows.clear();
+        other.rows.forEach((key, row) -> {
+            rows.put(key, new HashMap<>());
+            copies.forEach((slot, copy) -> rows.get(key).put(copy, row.get(slot)));
+        });
+    }
+
+    String insert()
     {
         Slot omitted = pick(columns);
         List<Slot> given = columns.stream().filter(column -> !column.equals(omitted)).toList();

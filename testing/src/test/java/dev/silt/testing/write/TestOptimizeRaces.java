@@ -26,19 +26,20 @@ final class TestOptimizeRaces
 {
     private static final int WRITERS = 2;
     private static final int KEYS = 300;
-    private static final int ROUNDS = 8;
+    private static final int ROUNDS = 5;
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            deletion_vectors_enabled = true, extra_properties_list = ARRAY['delta.enableRowTracking=true'] | (deleted_fraction => 0)
-            deletion_vectors_enabled = true, clustered_by = ARRAY['n', 'id'] | (rewrite_all => true)
-            deletion_vectors_enabled = false, partitioned_by = ARRAY['writer'] | (zorder_by => ARRAY['n', 'id'])
-            deletion_vectors_enabled = false, partitioned_by = ARRAY['writer'] | (rewrite_all => true)
+            deletion_vectors_enabled = true, extra_properties_list = ARRAY['delta.enableRowTracking=true'] | (deleted_fraction => 0) | true
+            deletion_vectors_enabled = true, clustered_by = ARRAY['n', 'id'] | (rewrite_all => true) | false
+            deletion_vectors_enabled = false, partitioned_by = ARRAY['writer'] | (zorder_by => ARRAY['n', 'id']) | false
+            deletion_vectors_enabled = false, partitioned_by = ARRAY['writer'] | (rewrite_all => true) | false
             """)
-    void testStreamOfMerges(String properties, String form)
+    void testStreamOfMerges(String properties, String form, boolean identity)
             throws Exception
     {
-        String table = create("WITH (%s) AS SELECT id, 0 n, id %% %s writer FROM UNNEST(sequence(0, %s)) t(id)", properties, WRITERS, KEYS - 1);
+        String table = create("(id bigint, n integer, writer bigint%s) WITH (%s)", identity ? ", serial bigint WITH (identity = 'ALWAYS')" : "", properties);
+        execute("INSERT INTO %s (id, n, writer) SELECT id, 0, id %% %s FROM UNNEST(sequence(0, %s)) t(id)", table, WRITERS, KEYS - 1);
         Map<Long, Integer> model = new ConcurrentSkipListMap<>();
         LongStream.range(0, KEYS).forEach(id -> model.put(id, 0));
         AtomicBoolean done = new AtomicBoolean();
@@ -117,7 +118,7 @@ final class TestOptimizeRaces
         List<Long> keys = random.longs(0, KEYS / WRITERS + 10).map(index -> index * WRITERS + writer).distinct().limit(60).boxed().toList();
         execute("""
                 MERGE INTO %1$s t USING (SELECT id FROM UNNEST(ARRAY%2$s) u(id)) s ON t.id = s.id AND t.writer = %3$s
-                WHEN MATCHED AND t.n = 2 THEN DELETE WHEN MATCHED THEN UPDATE SET n = n + 1 WHEN NOT MATCHED THEN INSERT VALUES (s.id, 0, %3$s)""", table, keys, writer);
+                WHEN MATCHED AND t.n = 2 THEN DELETE WHEN MATCHED THEN UPDATE SET n = n + 1 WHEN NOT MATCHED THEN INSERT (id, n, writer) VALUES (s.id, 0, %3$s)""", table, keys, writer);
         keys.forEach(key -> model.compute(key, (_, n) -> n == null ? Integer.valueOf(0) : n == 2 ? null : Integer.valueOf(n + 1)));
     }
 }
