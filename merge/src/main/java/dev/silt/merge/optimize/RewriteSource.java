@@ -33,6 +33,7 @@ import jakarta.annotation.Nullable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,6 +41,7 @@ import java.util.stream.Stream;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 /**
  * Runs a task, a page at a time. Rows that keep their order are written right here. Those to be clustered go through the engine to a {@link ClusterSink}.
@@ -51,6 +53,8 @@ public final class RewriteSource
     private static final int MESSAGE_BYTES = 2 * Long.BYTES;
     private static final Column POSITION = Column.hidden("$position", "long", Column.Role.POSITION);
     private static final long BYTES_AHEAD = 64L * 1024 * 1024;
+    // A task that is smaller spends its time waiting for storage
+    private static final long BYTES_NEEDING_SLOT = 8L * 1024 * 1024;
 
     private final WriteContext context;
     private final RewriteTask task;
@@ -60,10 +64,12 @@ public final class RewriteSource
     private final RewrittenFiles output;
     private final long maxFileBytes;
     private final SplitPageSource input;
+    private final WriterSlots slots;
+    private final CompletableFuture<Void> slot;
     private boolean finished;
     private long rows;
 
-    public RewriteSource(WriteContext context, Goal goal, RewriteTask task, MemoryContext memory)
+    public RewriteSource(WriteContext context, Goal goal, RewriteTask task, WriterSlots slots, MemoryContext memory)
     {
         TableStore store = context.store();
         ColumnMapping mapping = context.definition().schema().mapping();
@@ -86,6 +92,8 @@ public final class RewriteSource
                 Math.clamp(BYTES_AHEAD / (largest + SourcedPages.DECODED_BYTES), 2, ReadAhead.REQUESTS),
                 (range, fileMemory) -> new SourcedPages(reader.open(range, TupleDomain.all(), fileMemory), range.fileId().orElseThrow(), task.withPositions(), fileMemory),
                 bytes -> memory.setBytes(bytes + (finished ? 0 : output.retainedBytes())));
+        this.slots = slots;
+        this.slot = !task.clustered() && task.ranges().stream().mapToLong(FileRange::length).sum() >= BYTES_NEEDING_SLOT ? slots.request() : completedFuture(null);
     }
 
     public static List<Column> shuffledColumns(TableDefinition definition, Goal goal)
@@ -97,13 +105,14 @@ public final class RewriteSource
     @Nullable
     public SourcePage getNextSourcePage()
     {
-        if (finished) {
+        if (finished || !slot.isDone()) {
             return null;
         }
         SourcePage next = input.getNextSourcePage();
         if (next == null) {
             Page report = report();
             finished = true;
+            slots.release(slot);
             return SourcePage.create(report);
         }
         Page page = next.getPage();
@@ -117,6 +126,12 @@ public final class RewriteSource
             output.closeFile();
         }
         return null;
+    }
+
+    @Override
+    public CompletableFuture<?> isBlocked()
+    {
+        return slot.isDone() ? NOT_BLOCKED : ReadAhead.detached(slot);
     }
 
     @Override
@@ -140,6 +155,7 @@ public final class RewriteSource
     @Override
     public void close()
     {
+        slots.release(slot);
         // Once the report is out, the files may come to be committed
         if (!finished) {
             finished = true;

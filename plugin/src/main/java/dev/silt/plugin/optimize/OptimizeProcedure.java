@@ -12,6 +12,7 @@ import dev.silt.merge.optimize.RewriteMetrics;
 import dev.silt.merge.optimize.RewriteSource;
 import dev.silt.merge.optimize.RewriteTask;
 import dev.silt.merge.optimize.RewriteTasks;
+import dev.silt.merge.optimize.WriterSlots;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
@@ -66,6 +67,7 @@ public final class OptimizeProcedure
     private final SessionProperties properties;
     private final Transactions transactions;
     private final Resolutions resolutions;
+    private final WriterSlots slots = new WriterSlots(Runtime.getRuntime().availableProcessors());
 
     /**
      * What the workers need.
@@ -149,7 +151,7 @@ public final class OptimizeProcedure
     @Override
     public ConnectorPageSource work(ConnectorSession session, TableStore store, ConnectorSplit split, Arguments arguments, MemoryContext memory)
     {
-        return new RewriteSource(context(session, store, arguments), arguments.goal(), (RewriteTask) split, memory);
+        return new RewriteSource(context(session, store, arguments), arguments.goal(), (RewriteTask) split, slots, memory);
     }
 
     @Override

@@ -79,6 +79,18 @@ final class TestOptimize
     }
 
     @Test
+    void testLargeTasksTakeTurns()
+    {
+        int partitions = Math.min(Runtime.getRuntime().availableProcessors(), 4) + 1;
+        String table = newName();
+        execute(sessionWith("compression_codec", "NONE"),
+                "CREATE TABLE %s WITH (partitioned_by = ARRAY['p']) AS SELECT id %% %s p, rpad(CAST(id AS varchar), 100000, 'x') text FROM UNNEST(sequence(1, %s)) t(id)",
+                table, partitions, partitions * 90);
+        assertThat(optimize(table, "(rewrite_all => true)")).containsEntry(ADDED, (long) partitions);
+        assertThat(scalar("SELECT count(DISTINCT substr(text, 1, 4)) FROM " + table)).isEqualTo(partitions * 90L);
+    }
+
+    @Test
     void testWhere()
     {
         String table = create("(id integer, day date, region varchar) WITH (partitioned_by = ARRAY['day', 'region'])");
