@@ -24,6 +24,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_BAD_WRITE;
 import static java.util.Comparator.comparingInt;
@@ -67,7 +68,8 @@ public final class Rewrite
                 inputs.values().stream().map(file -> new AddFile(file, Optional.empty()).toRemove(now, false)),
                 outputs.stream().map(output -> labels.floorEntry(output.slice()).getValue().applyTo(output.file(), output.stats()))).toList();
         Operation described = operation.withMetrics(RewriteMetrics.forHistory(actions)).keepingRowIds(RowTracking.preservedBy(snapshot.definition()).isPresent());
-        return CreatedFiles.deleteUnlessCommitted(store, outputs.stream().map(output -> store.resolve(output.file().path()).toString()).toList(), () -> {
+        List<String> created = outputs.stream().flatMap(output -> Stream.concat(Stream.of(store.resolve(output.file().path()).toString()), output.moves().runsFile().stream())).toList();
+        return CreatedFiles.deleteUnlessCommitted(store, created, () -> {
             long rowsWritten = outputs.stream().mapToLong(RewriteReport.Written::rows).sum();
             if (rowsWritten != rowsRead) {
                 throw store.error(DELTA_LAKE_BAD_WRITE, "optimize read %s rows and wrote %s; nothing was changed".formatted(rowsRead, rowsWritten));
@@ -80,7 +82,7 @@ public final class Rewrite
     {
         return new RowMoves(outputs.stream()
                 .map(RewriteReport.Written::moves)
-                .map(moves -> new RowMoves.Output(moves.path(), moves.inputs().stream().map(number -> inputs.get(Integer.valueOf(number)).path()).toList(), moves.runs()))
+                .map(moves -> moves.withInputs(moves.inputs().stream().map(number -> inputs.get(Integer.valueOf(number)).path()).toList()))
                 .toList());
     }
 }

@@ -90,7 +90,7 @@ public final class RewriteSource
         this.input = new SplitPageSource(
                 task.ranges(),
                 Math.clamp(BYTES_AHEAD / (largest + SourcedPages.DECODED_BYTES), 2, ReadAhead.REQUESTS),
-                (range, fileMemory) -> new SourcedPages(reader.open(range, TupleDomain.all(), fileMemory), range.fileId().orElseThrow(), task.withPositions(), fileMemory),
+                (range, fileMemory) -> new SourcedPages(reader.open(range, TupleDomain.all(), fileMemory), range.fileId().orElseThrow(), fileMemory),
                 bytes -> memory.setBytes(bytes + (finished ? 0 : output.retainedBytes())));
         this.slots = slots;
         this.slot = !task.clustered() && task.ranges().stream().mapToLong(FileRange::length).sum() >= BYTES_NEEDING_SLOT ? slots.request() : completedFuture(null);

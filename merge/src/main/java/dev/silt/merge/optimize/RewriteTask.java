@@ -13,10 +13,9 @@ import java.util.Optional;
  *
  * @param group a number. The slices of a clustered group are numbered from it on, and no other group has any of those.
  * @param ranges with numbers that no other file of the statement has
- * @param withPositions whether to record where each row goes, and not only the files that a new file draws on
  * @param grid absent if the task has all of its group
  */
-public record RewriteTask(int group, Label label, List<FileRange> ranges, boolean withPositions, boolean clustered, Optional<Grid> grid)
+public record RewriteTask(int group, Label label, List<FileRange> ranges, boolean clustered, Optional<Grid> grid)
         implements ConnectorSplit
 {
     @Override

@@ -6,7 +6,6 @@ import com.google.common.collect.Streams;
 import dev.silt.merge.cluster.Grid;
 import dev.silt.merge.cluster.Sampler;
 import dev.silt.metadata.action.DataFile;
-import dev.silt.metadata.commit.RowMoves;
 import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.PartitionValues;
@@ -37,9 +36,6 @@ import static java.lang.Math.addExact;
  */
 public final class RewriteTasks
 {
-    // What a run of neighbouring rows takes in RowMoves
-    private static final int BYTES_PER_RUN = 7;
-
     private final TableStore store;
     private final Snapshot snapshot;
     private final Goal goal;
@@ -47,7 +43,6 @@ public final class RewriteTasks
     private final DataSize maxSplitSize;
     private int nextGroup;
     private int nextFile;
-    private long bytesForPositions = RowMoves.MAX_BYTES;
 
     public RewriteTasks(TableStore store, Snapshot snapshot, Goal goal, ParquetReaderOptions readerOptions, DataSize maxSplitSize)
     {
@@ -102,28 +97,13 @@ public final class RewriteTasks
         for (Candidate file : group.files()) {
             files.add(new FileRange(file.file(), 0, file.file().size(), OptionalLong.empty(), OptionalInt.of(nextFile++)));
         }
-        boolean withPositions = reservePositions(group);
         if (slices == 1 && files.size() <= Planner.MAX_FILES_PER_BIN) {
-            return ImmutableList.of(new RewriteTask(number, group.label(), files, withPositions, group.clustered(), Optional.empty()));
+            return ImmutableList.of(new RewriteTask(number, group.label(), files, group.clustered(), Optional.empty()));
         }
         Clustering clustering = goal.clustering().orElseThrow();
         Grid grid = new Sampler(store, snapshot.schema().mapping(), readerOptions, clustering.curve(), clustering.columns()).grid(files, slices);
         return Streams.stream(new SplitPacker(files.iterator(), maxSplitSize))
-                .map(split -> new RewriteTask(number, group.label(), split.ranges(), withPositions, true, Optional.of(grid)))
+                .map(split -> new RewriteTask(number, group.label(), split.ranges(), true, Optional.of(grid)))
                 .toList();
-    }
-
-    /**
-     * The coordinator holds all reports at once, so the limit on positions is kept before they are made.
-     */
-    private boolean reservePositions(Group group)
-    {
-        // A file that does not state its rows is taken to have one in every few bytes
-        long runs = group.files().stream().mapToLong(file -> group.clustered() ? (file.rows() < 0 ? file.file().size() / 4 : file.rows()) : file.file().deletedCount() + 1).sum();
-        if (runs > bytesForPositions / BYTES_PER_RUN) {
-            return false;
-        }
-        bytesForPositions -= runs * BYTES_PER_RUN;
-        return true;
     }
 }

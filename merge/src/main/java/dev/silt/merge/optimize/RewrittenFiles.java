@@ -87,11 +87,9 @@ final class RewrittenFiles
         int start = 0;
         for (int end = 1; end <= sources.getPositionCount(); end++) {
             long first = BIGINT.getLong(sources, start);
-            if (end == sources.getPositionCount() || Sources.position(first) == Sources.UNKNOWN_POSITION || BIGINT.getLong(sources, end) != first + end - start) {
+            if (end == sources.getPositionCount() || BIGINT.getLong(sources, end) != first + end - start) {
                 String input = open.inputs.computeIfAbsent(Sources.file(first), (IntFunction<String>) Integer::toString);
-                if (Sources.position(first) != Sources.UNKNOWN_POSITION) {
-                    open.moves.add(input, Sources.position(first), end - start);
-                }
+                open.moves.add(input, Sources.position(first), end - start);
                 start = end;
             }
         }
@@ -106,10 +104,7 @@ final class RewrittenFiles
     {
         if (open != null) {
             AddFile file = open.writer.finish();
-            RowMoves.Output moves = open.moves.finish(file.file().path());
-            if (moves.inputs().isEmpty()) {
-                moves = new RowMoves.Output(moves.path(), ImmutableList.copyOf(open.inputs.values()), moves.runs());
-            }
+            RowMoves.Output moves = open.moves.finish(context.store(), file.file().path(), context::onCreate);
             finished.add(new RewriteReport.Written(open.slice, file.file(), file.stats(), open.rows, moves));
             finishedBytes += moves.runs().remaining();
             open = null;

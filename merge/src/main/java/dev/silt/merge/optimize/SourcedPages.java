@@ -26,15 +26,13 @@ final class SourcedPages
 
     private final FilePages pages;
     private final int file;
-    private final boolean withPositions;
     private final Queue<Page> decoded = new ArrayDeque<>();
     private boolean ended;
 
-    SourcedPages(FilePages pages, int file, boolean withPositions, AggregatedMemoryContext memory)
+    SourcedPages(FilePages pages, int file, AggregatedMemoryContext memory)
     {
         this.pages = pages;
         this.file = file;
-        this.withPositions = withPositions;
         try {
             long bytes = 0;
             for (Page page; bytes < DECODED_BYTES && (page = decode()) != null; bytes += page.getRetainedSizeInBytes()) {
@@ -86,7 +84,7 @@ final class SourcedPages
         Arrays.setAll(blocks, page::getBlock);
         Block positions = blocks[blocks.length - 1];
         long[] sources = new long[page.getPositionCount()];
-        Arrays.setAll(sources, row -> Sources.of(file, withPositions ? (int) BIGINT.getLong(positions, row) : Sources.UNKNOWN_POSITION));
+        Arrays.setAll(sources, row -> Sources.of(file, (int) BIGINT.getLong(positions, row)));
         blocks[blocks.length - 1] = new LongArrayBlock(sources.length, Optional.empty(), sources);
         return new Page(blocks);
     }

@@ -5,8 +5,6 @@ package dev.silt.merge.optimize;
  */
 final class Sources
 {
-    static final int UNKNOWN_POSITION = -1;
-
     private Sources() {}
 
     static long of(int file, int position)

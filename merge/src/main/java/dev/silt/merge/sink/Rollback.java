@@ -1,5 +1,6 @@
 package dev.silt.merge.sink;
 
+import dev.silt.merge.file.CreatedFiles;
 import dev.silt.merge.file.RowWriter;
 import dev.silt.merge.file.WriteContext;
 import dev.silt.metadata.storage.ReadAhead;
@@ -48,6 +49,6 @@ final class Rollback
         disarm();
         rows.abort();
         changeFeed.ifPresent(ChangeWriter::abort);
-        WriteResult.deleteQuietly(context.store(), context.createdFiles());
+        CreatedFiles.deleteQuietly(context.store(), context.createdFiles());
     }
 }

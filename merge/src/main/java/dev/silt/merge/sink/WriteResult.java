@@ -1,21 +1,16 @@
 package dev.silt.merge.sink;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.silt.merge.file.CreatedFiles;
 import dev.silt.metadata.action.Action;
 import dev.silt.metadata.action.Metadata;
-import dev.silt.metadata.commit.CommitStateUnknownException;
 import dev.silt.metadata.feature.IdentityColumn;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.split.ReadLog;
-import io.airlift.log.Logger;
 import io.airlift.slice.Slice;
-import io.trino.filesystem.Location;
-import io.trino.spi.TrinoException;
 
-import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -30,8 +25,6 @@ import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_BAD_WRITE;
  */
 public final class WriteResult
 {
-    private static final Logger log = Logger.get(WriteResult.class);
-
     private final List<Fragment> fragments;
 
     public WriteResult(Collection<Slice> encoded)
@@ -91,25 +84,9 @@ public final class WriteResult
      */
     public void commit(TableStore store, Runnable commit)
     {
-        try {
+        CreatedFiles.deleteUnlessCommitted(store, fragments.stream().flatMap(fragment -> fragment.createdFiles().stream()).toList(), () -> {
             commit.run();
-        }
-        catch (CommitStateUnknownException e) {
-            throw e;
-        }
-        catch (TrinoException e) {
-            deleteQuietly(store, fragments.stream().flatMap(fragment -> fragment.createdFiles().stream()).toList());
-            throw e;
-        }
-    }
-
-    static void deleteQuietly(TableStore store, List<String> files)
-    {
-        try {
-            store.fileSystem().deleteFiles(Lists.transform(files, Location::of));
-        }
-        catch (IOException | RuntimeException e) {
-            log.warn(e, "Cannot delete the files of a failed write to %s", store.name());
-        }
+            return this;
+        });
     }
 }

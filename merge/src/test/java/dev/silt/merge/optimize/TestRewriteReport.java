@@ -26,7 +26,7 @@ final class TestRewriteReport
         List<RewriteReport> reports = IntStream.range(0, 2).mapToObj(slice -> {
             byte[] runs = new byte[2_000_000];
             random.nextBytes(runs);
-            RowMoves.Output moves = new RowMoves.Output("new", ImmutableList.of("0"), ByteBuffer.wrap(runs));
+            RowMoves.Output moves = new RowMoves.Output("new", ImmutableList.of("0"), ByteBuffer.wrap(runs), Optional.empty());
             return new RewriteReport(Optional.empty(), ImmutableList.of(new RewriteReport.Written(slice, new DataFile("new", 1, 1, ImmutableMap.of()), Optional.empty(), 1, moves)));
         }).toList();
         List<Slice> chunks = new ArrayList<>(reports.stream().flatMap(report -> report.encode().stream()).toList());

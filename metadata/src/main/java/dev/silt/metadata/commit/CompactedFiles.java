@@ -1,7 +1,6 @@
 package dev.silt.metadata.commit;
 
 import com.google.common.collect.Collections2;
-import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import dev.silt.metadata.action.Action;
 import dev.silt.metadata.action.AddFile;
@@ -81,11 +80,10 @@ final class CompactedFiles
         ReadAhead.map(changed.values().iterator(), ReadAhead.REQUESTS, change -> Map.entry(change.key(), lostRows(change)))
                 .drain(entry -> entry.getValue().ifPresentOrElse(rows -> lost.put(entry.getKey(), rows), () -> abandoned.add(entry.getKey())));
         lost.values().removeIf(RoaringBitmap::isEmpty);
-        abandoned.addAll(Sets.intersection(lost.keySet(), moves.unlocated(store.root())));
         abandon();
         lost.keySet().retainAll(inputs.keySet());
         if (followsDeletions) {
-            moves.translate(store.root(), lost).orElseThrow().forEach(this::delete);
+            moves.translate(store, lost).forEach(this::delete);
         }
         files.flush();
         changed.forEach((key, change) -> inputs.computeIfPresent(key, (_, _) -> change.after().map(add -> add.toRemove(System.currentTimeMillis(), false)).orElse(null)));
@@ -133,7 +131,7 @@ final class CompactedFiles
         rest.forEach(add -> outputs.put(add.file().path(), new AddFile(add.file(), false, add.stats(), output.tags(), output.clusteringProvider())));
         if (!outputs.containsKey(path)) {
             files.supersede(output.file());
-            moves = moves.afterCopy(path, deleted, rest);
+            moves = moves.afterCopy(store, path, deleted, rest);
         }
     }
 }

@@ -16,12 +16,13 @@ import java.util.Optional;
  */
 final class Compactions
 {
+    private static final long MAX_BYTES = 256 * 1024 * 1024;
     private static final int BYTES_PER_OUTPUT = 1024;
 
     private final Cache<String, Result> byTransactionId = CacheBuilder.newBuilder()
             // More segments would each get only a share of the bound
             .concurrencyLevel(1)
-            .maximumWeight(3L * RowMoves.MAX_BYTES)
+            .maximumWeight(MAX_BYTES)
             .weigher((String _, Result result) -> Ints.saturatedCast(result.moves().retainedBytes() + (long) BYTES_PER_OUTPUT * result.outputs().size()))
             .expireAfterWrite(Duration.ofHours(6))
             .build();

@@ -116,8 +116,7 @@ final class RowDeletions
         Compactions.Result compaction = winner.transactionId().flatMap(compactions::find).orElseThrow(lost);
         settle(moved.values());
         Map<String, RoaringBitmap> rows = Maps.transformValues(moved, target -> target.rows);
-        Map<String, RoaringBitmap> translated = compaction.moves().translate(store.root(), rows).orElseThrow(lost);
-        translated.forEach((path, positions) -> {
+        compaction.moves().translate(store, rows).forEach((path, positions) -> {
             AddFile output = compaction.outputs().get(path);
             // A change feed that is read from removes and adds would show every copied row as changed
             boolean feedsFromFiles = files.definition().isActive(TableFeature.CHANGE_DATA_FEED) && transaction.actions(ChangeFile.class).isEmpty();

@@ -10,11 +10,15 @@ import com.google.common.graph.MutableGraph;
 import com.google.common.graph.Traverser;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.storage.TableRoot;
+import dev.silt.metadata.storage.TableStore;
+import io.trino.filesystem.Location;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.bytes.BytesUtils;
 import org.roaringbitmap.RoaringBitmap;
 
+import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -26,9 +30,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static com.google.common.collect.MoreCollectors.onlyElement;
+import static java.util.UUID.randomUUID;
 
 /**
  * Where a compaction put the rows of its input files. The log does not say, and deletions need it to follow their rows.
@@ -36,24 +41,22 @@ import static com.google.common.collect.MoreCollectors.onlyElement;
  */
 public record RowMoves(List<Output> outputs)
 {
-    /**
-     * Positions take some bytes for each run of neighbours, so about five for each row that clustering moves.
-     */
-    public static final int MAX_BYTES = 64 * 1024 * 1024;
-
+    // Clustering takes about five bytes for each row, which only storage has room for
+    private static final int MAX_BYTES_IN_MEMORY = 16 * 1024;
     // Stands for the rows of a file whose size is not known. Never changed.
     static final RoaringBitmap ALL_ROWS = RoaringBitmap.bitmapOfRange(0, Integer.MAX_VALUE);
 
     /**
      * One new file. Paths are spelled as in the log.
      *
-     * @param runs its rows in order, as variable-length numbers: the input, the first position there, and the length; empty if unknown
+     * @param runs its rows in order, as variable-length numbers: the input, the first position there, and the length
+     * @param runsFile holds the runs in their place, if they are many. Vacuum deletes it, as no commit names it.
      */
-    public record Output(String path, List<String> inputs, ByteBuffer runs)
+    public record Output(String path, List<String> inputs, ByteBuffer runs, Optional<String> runsFile)
     {
-        boolean hasPositions()
+        public Output withInputs(List<String> paths)
         {
-            return runs.hasRemaining();
+            return new Output(path, paths, runs, runsFile);
         }
 
         private boolean drawsOn(TableRoot root, Set<String> inputKeys)
@@ -61,30 +64,37 @@ public record RowMoves(List<Output> outputs)
             return inputs.stream().map(root::key).anyMatch(inputKeys::contains);
         }
 
-        private Output withoutPositions()
+        private void forEachRun(TableStore store, RunConsumer consumer)
         {
-            return new Output(path, inputs, ByteBuffer.allocate(0));
-        }
-
-        void forEachRun(RunConsumer consumer)
-        {
-            ByteBufferInputStream numbers = ByteBufferInputStream.wrap(runs.duplicate());
-            for (int position = 0; numbers.available() > 0; ) {
-                String input = inputs.get(readNumber(numbers));
-                int start = readNumber(numbers);
-                int length = readNumber(numbers);
-                consumer.accept(input, start, length, position);
-                position += length;
+            try (InputStream numbers = runsFile.isPresent()
+                    ? new BufferedInputStream(store.fileSystem().newInputFile(Location.of(runsFile.get())).newStream())
+                    : ByteBufferInputStream.wrap(runs.duplicate())) {
+                // Input 0 marks the end, so that a file that is cut short fails
+                for (int position = 0, input = readNumber(numbers); input > 0; input = readNumber(numbers)) {
+                    int start = readNumber(numbers);
+                    int length = readNumber(numbers);
+                    consumer.accept(inputs.get(input - 1), start, length, position);
+                    position += length;
+                }
+            }
+            catch (IOException e) {
+                throw store.storageError("read " + runsFile.orElse(path), e);
             }
         }
 
         private static int readNumber(InputStream numbers)
+                throws IOException
         {
-            try {
-                return BytesUtils.readUnsignedVarInt(numbers);
-            }
-            catch (IOException e) {
-                throw new UncheckedIOException(e);
+            int number = 0;
+            for (int shift = 0; ; shift += 7) {
+                int next = numbers.read();
+                if (next < 0) {
+                    throw new EOFException("it ends too early");
+                }
+                number |= (next & 0x7F) << shift;
+                if (next < 0x80) {
+                    return number;
+                }
             }
         }
     }
@@ -95,42 +105,18 @@ public record RowMoves(List<Output> outputs)
     }
 
     /**
-     * Keeps the positions of as many outputs as fit the limit.
-     */
-    public RowMoves
-    {
-        ImmutableList.Builder<Output> kept = ImmutableList.builder();
-        long bytes = 0;
-        for (Output output : outputs) {
-            bytes += output.runs().remaining();
-            kept.add(bytes > MAX_BYTES ? output.withoutPositions() : output);
-        }
-        outputs = kept.build();
-    }
-
-    /**
-     * The keys of the inputs that have rows whose positions are not known.
-     */
-    Set<String> unlocated(TableRoot root)
-    {
-        return outputs.stream().filter(output -> !output.hasPositions()).flatMap(output -> output.inputs().stream()).map(root::key).collect(toImmutableSet());
-    }
-
-    /**
-     * Where these rows are now, by the path of each output; empty if that is not known. Rows that were not moved are left out.
+     * Where these rows are now, by the path of each output. Rows that were not moved are left out.
      *
      * @param rows by the key of each input
      */
-    Optional<Map<String, RoaringBitmap>> translate(TableRoot root, Map<String, RoaringBitmap> rows)
+    Map<String, RoaringBitmap> translate(TableStore store, Map<String, RoaringBitmap> rows)
     {
+        TableRoot root = store.root();
         Map<String, RoaringBitmap> result = new LinkedHashMap<>();
         for (Output output : Collections2.filter(outputs, output -> output.drawsOn(root, rows.keySet()))) {
-            if (!output.hasPositions()) {
-                return Optional.empty();
-            }
             Map<String, RoaringBitmap> byPath = Maps.toMap(output.inputs(), input -> rows.getOrDefault(root.key(input), new RoaringBitmap()));
             RoaringBitmap moved = new RoaringBitmap();
-            output.forEachRun((input, start, length, outputStart) -> {
+            output.forEachRun(store, (input, start, length, outputStart) -> {
                 RoaringBitmap wanted = byPath.get(input);
                 if (wanted.contains(start, (long) start + length)) {
                     moved.add(outputStart, (long) outputStart + length);
@@ -143,7 +129,7 @@ public record RowMoves(List<Output> outputs)
                 result.put(output.path(), moved);
             }
         }
-        return Optional.of(result);
+        return result;
     }
 
     /**
@@ -164,7 +150,7 @@ public record RowMoves(List<Output> outputs)
     /**
      * These moves, after an output's rows but for some were copied, in their order, to other files.
      */
-    RowMoves afterCopy(String path, RoaringBitmap deleted, List<AddFile> copies)
+    RowMoves afterCopy(TableStore store, String path, RoaringBitmap deleted, List<AddFile> copies)
     {
         List<Output> result = new ArrayList<>(Collections2.filter(outputs, output -> !output.path().equals(path)));
         Output copied = outputs.stream().filter(output -> output.path().equals(path)).collect(onlyElement());
@@ -174,14 +160,14 @@ public record RowMoves(List<Output> outputs)
             long to = from + copy.recordCount().orElseThrow();
             Recorder recorder = new Recorder();
             AtomicLong rank = new AtomicLong();
-            copied.forEachRun((input, start, length, outputStart) -> {
+            copied.forEachRun(store, (input, start, length, outputStart) -> {
                 for (int i = 0; i < length; i++) {
                     if (!deleted.contains(outputStart + i) && rank.incrementAndGet() > from && rank.get() <= to) {
                         recorder.add(input, start + i);
                     }
                 }
             });
-            result.add(recorder.finish(copy.file().path()));
+            result.add(recorder.finish(store, copy.file().path(), _ -> {}));
             first = to;
         }
         return new RowMoves(result);
@@ -218,11 +204,28 @@ public record RowMoves(List<Output> outputs)
             length += count;
         }
 
-        public Output finish(String path)
+        /**
+         * Ends the record.
+         *
+         * @param onCreate hears of a file before it is written
+         */
+        public Output finish(TableStore store, String path, Consumer<Location> onCreate)
         {
             endRun();
-            Output output = new Output(path, ImmutableList.copyOf(inputs.keySet()), ByteBuffer.wrap(runs.toByteArray()));
-            return runs.size() > MAX_BYTES ? output.withoutPositions() : output;
+            writeNumber(0);
+            List<String> paths = ImmutableList.copyOf(inputs.keySet());
+            if (runs.size() <= MAX_BYTES_IN_MEMORY) {
+                return new Output(path, paths, ByteBuffer.wrap(runs.toByteArray()), Optional.empty());
+            }
+            Location file = store.root().child("row_moves_%s.bin".formatted(randomUUID()));
+            onCreate.accept(file);
+            try {
+                store.fileSystem().newOutputFile(file).createOrOverwrite(runs.toByteArray());
+            }
+            catch (IOException e) {
+                throw store.storageError("write " + file, e);
+            }
+            return new Output(path, paths, ByteBuffer.allocate(0), Optional.of(file.toString()));
         }
 
         public long retainedBytes()
@@ -233,12 +236,9 @@ public record RowMoves(List<Output> outputs)
         private void endRun()
         {
             if (length > 0) {
-                int index = inputs.computeIfAbsent(input, _ -> inputs.size());
-                if (runs.size() <= MAX_BYTES) {
-                    writeNumber(index);
-                    writeNumber(start);
-                    writeNumber(length);
-                }
+                writeNumber(inputs.computeIfAbsent(input, _ -> inputs.size() + 1));
+                writeNumber(start);
+                writeNumber(length);
             }
             length = 0;
         }

@@ -34,7 +34,15 @@ final class TestHistories
     private static final int MAX_ROUNDS_TO_FIND = 40;
     private static final List<String> SERVERS = List.of("delta", "rival", "delta", "rival", "delta", "rival");
     private static final String OPTIMIZE = "ALTER TABLE %s EXECUTE optimize";
-    private static final List<String> CHORES = List.of();
+    private static final List<String> CHORES = List.of(
+            OPTIMIZE,
+            OPTIMIZE + "(deleted_fraction => 0)",
+            OPTIMIZE + "(zorder_by => ARRAY['k', 'balance'])",
+            "ALTER TABLE %s EXECUTE vacuum(retention => '7d')",
+            "ALTER TABLE %s EXECUTE checkpoint",
+            "ALTER TABLE %s EXECUTE compact_log",
+            "ALTER TABLE %s EXECUTE verify",
+            "ANALYZE %s");
 
     @ParameterizedTest
     @ValueSource(strings = {
@@ -61,6 +69,7 @@ final class TestHistories
         LongStream.rangeClosed(0, VERSIONS_TO_READ).forEach(step -> history.checkSnapshot(clients.rows(table + " FOR VERSION AS OF " + latest * step / VERSIONS_TO_READ)));
         assertThat(history.anomalies().entries()).isEmpty();
         assertThat(KernelReader.rows(folder(table))).isEqualTo(KernelReader.rows(execute("TABLE " + table)));
+        assertRestoresClonesAndVacuums(clients, table);
         assertThat(faults).isNotEmpty();
         assertThat(clients.errors().elementSet()).allMatch(code -> code.matches("DELTA_LAKE_\\w+|TRANSACTION_CONFLICT"));
         Logger.get(TestHistories.class).warn("%s commits; statements: %s; errors: %s; faults: %s", latest, history.outcomes(), clients.errors(), faults);
@@ -86,6 +95,28 @@ final class TestHistories
         assertFinds(Anomaly.RESURRECTED_ROW, EnumSet.of(ConflictRule.SAME_ROW, ConflictRule.READ_ROW), List.of(Kind.INSERT, Kind.UPDATE, Kind.DELETE), List.of());
     }
 
+    @Test
+    void withoutTheRuleForMovedRowsOptimizeBringsRowsBack()
+    {
+        assertFinds(Anomaly.RESURRECTED_ROW, EnumSet.of(ConflictRule.MOVED_ROW), List.of(Kind.INSERT, Kind.DELETE), List.of(OPTIMIZE));
+    }
+
+    /**
+     * These undo or copy a history, so they come after it.
+     */
+    private void assertRestoresClonesAndVacuums(Clients clients, String table)
+    {
+        long version = new LogFixture(folder(table)).latestVersion();
+        execute("DELETE FROM %s WHERE k %% 3 = 0", table);
+        execute(OPTIMIZE, table);
+        execute("ALTER TABLE %s EXECUTE restore(version => %s)", table, version);
+        execute(sessionWith("vacuum_min_retention", "0s"), "ALTER TABLE %s EXECUTE vacuum(retention => '0s')", table);
+        execute("CALL system.clone_table('test', '%1$s_clone', 'test', '%1$s')", table);
+        clients.history().checkAtRest(clients.rows(table));
+        clients.history().checkAtRest(clients.rows(table + "_clone"));
+        assertThat(clients.history().anomalies().entries()).isEmpty();
+    }
+
     private void assertFinds(Anomaly anomaly, Set<ConflictRule> disabled, List<Kind> kinds, List<String> chores)
     {
         String catalog = newName();
@@ -93,7 +124,7 @@ final class TestHistories
         String table = newName();
         Clients clients = new Clients(silt.runner(), table, "deletion_vectors_enabled = true");
         for (int round = 0; round < MAX_ROUNDS_TO_FIND && !clients.history().anomalies().containsKey(anomaly); round++) {
-            clients.run(nCopies(SERVERS.size(), catalog), round, 3, kinds, chores);
+            clients.run(nCopies(SERVERS.size(), catalog), round, chores.isEmpty() ? 3 : 12, kinds, chores);
             clients.history().checkAtRest(clients.rows(table));
         }
         assertThat(clients.history().anomalies().keySet()).contains(anomaly);

@@ -1,6 +1,5 @@
 package dev.silt.testing.write;
 
-import dev.silt.testing.ObservedFileSystem;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -79,35 +78,6 @@ final class TestOptimizeRaces
         assertThat(rows("SELECT id, n FROM %s ORDER BY id", table)).isEqualTo(model.entrySet().stream().map(row -> List.of(row.getKey(), row.getValue()).toString()).toList());
         assertThat(scalar("SELECT count(*) FROM \"%s$history\" WHERE operation = 'OPTIMIZE'", table)).isEqualTo((long) ROUNDS);
         assertKernelAgrees(table);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            true  | (deleted_fraction => 0)
-            true  | (zorder_by => ARRAY['n'])
-            false | (deleted_fraction => 0)
-            false | (zorder_by => ARRAY['n'])
-            """)
-    void testEitherMayCommitFirst(boolean vectors, String form)
-    {
-        String table = create("WITH (deletion_vectors_enabled = %s) AS SELECT id, -id n, 0 writer FROM UNNEST(sequence(0, 9)) t(id)", vectors);
-        execute("INSERT INTO %s VALUES (10, -10, 0)", table);
-        execute("DELETE FROM %s WHERE id = 1", table);
-        String optimize = "ALTER TABLE %s EXECUTE optimize " + form;
-        String merge = "MERGE INTO %%s t USING (VALUES %s, %s) s(id) ON t.id = s.id WHEN MATCHED AND s.id < 5 THEN DELETE WHEN MATCHED THEN UPDATE SET n = 100";
-
-        onFirst(table, TestOptimizeRaces::isDataWrite, () -> execute(merge.formatted(2, 7), table), optimize);
-        assertThat(commitInfo(table).get("operation").asText()).isEqualTo("OPTIMIZE");
-        onFirst(table, TestOptimizeRaces::isDataWrite, () -> execute(optimize, table), merge.formatted(4, 8));
-        assertThat(commitInfo(table).get("operation").asText()).isEqualTo("MERGE");
-
-        assertThat(rows("SELECT id, n FROM %s ORDER BY id", table)).containsExactly("[0, 0]", "[3, -3]", "[5, -5]", "[6, -6]", "[7, 100]", "[8, 100]", "[9, -9]", "[10, -10]");
-        assertKernelAgrees(table);
-    }
-
-    private static boolean isDataWrite(ObservedFileSystem.Request request)
-    {
-        return request.kind() == ObservedFileSystem.Kind.WRITE && request.path().endsWith(".silt.parquet");
     }
 
     /**
