@@ -1,11 +1,7 @@
 package dev.silt.merge.optimize;
 
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.SequencedSet;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -14,8 +10,8 @@ import java.util.concurrent.CompletableFuture;
 public final class WriterSlots
 {
     private final int count;
-    private final Set<CompletableFuture<Void>> running = new HashSet<>();
-    private final SequencedSet<CompletableFuture<Void>> waiting = new LinkedHashSet<>();
+    // In the order of their requests; the first ones have the slots
+    private final List<CompletableFuture<Void>> requests = new ArrayList<>();
 
     public WriterSlots(int count)
     {
@@ -29,7 +25,7 @@ public final class WriterSlots
     {
         CompletableFuture<Void> slot = new CompletableFuture<>();
         synchronized (this) {
-            waiting.add(slot);
+            requests.add(slot);
         }
         grant();
         return slot;
@@ -38,20 +34,16 @@ public final class WriterSlots
     void release(CompletableFuture<Void> slot)
     {
         synchronized (this) {
-            waiting.remove(slot);
-            running.remove(slot);
+            requests.removeIf(request -> request == slot);
         }
         grant();
     }
 
     private void grant()
     {
-        List<CompletableFuture<Void>> granted = new ArrayList<>();
+        List<CompletableFuture<Void>> granted;
         synchronized (this) {
-            while (running.size() < count && !waiting.isEmpty()) {
-                granted.add(waiting.removeFirst());
-                running.add(granted.getLast());
-            }
+            granted = requests.stream().limit(count).toList();
         }
         granted.forEach(slot -> slot.complete(null));
     }
