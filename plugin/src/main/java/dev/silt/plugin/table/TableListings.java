@@ -8,7 +8,6 @@ import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.plugin.catalog.DeltaCatalog;
 import dev.silt.plugin.catalog.NotDeltaTableException;
 import io.airlift.log.Logger;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.RelationType;
@@ -79,7 +78,7 @@ public record TableListings(DeltaCatalog catalog, TransactionTables tables)
             try {
                 return reader.apply(name).stream().toList();
             }
-            catch (TrinoException e) {
+            catch (RuntimeException e) {
                 log.warn("Leaving %s out of a listing: %s", name, e.getMessage());
                 return ImmutableList.<T>of();
             }
