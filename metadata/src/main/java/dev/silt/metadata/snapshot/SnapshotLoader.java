@@ -7,8 +7,10 @@ import dev.silt.metadata.log.LogAnchor;
 import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.log.LogListing;
 import dev.silt.metadata.log.LogSegment;
+import dev.silt.metadata.log.MetadataSource;
 import dev.silt.metadata.log.VersionChecksum;
 import dev.silt.metadata.storage.TableStore;
+import io.trino.spi.TrinoException;
 
 import java.util.List;
 import java.util.Map;
@@ -16,6 +18,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_SCHEMA;
 
 /**
  * Makes snapshots from listings, with as little reading as an earlier snapshot allows.
@@ -64,7 +68,7 @@ record SnapshotLoader(TableStore store, long budgetBytes, Consumer<Snapshot> onG
         if (previous.isPresent() && canBuildOn(snapshot, listing, version) && !deltas.isEmpty() && deltas.getLast().version() == version) {
             LogAnchor anchor = LogAnchor.of(store, listing, version);
             TableState state = LogReplay.advance(store, previous.get(), deltas);
-            TableDefinition definition = describes(snapshot.definition(), state) ? snapshot.definition() : TableDefinition.of(store, state.protocol(), state.metadata());
+            TableDefinition definition = describes(snapshot.definition(), state) ? snapshot.definition() : define(state, ImmutableList.of(), deltas);
             return new Snapshot(version, definition, new Snapshot.Origin(anchor, origin.history(), origin.checkpoint(), Optional.empty(), onGrowth), state);
         }
         boolean covers = listing.checkpoints().floorKey(version) != null || listing.commits().containsKey(0L);
@@ -76,13 +80,39 @@ record SnapshotLoader(TableStore store, long budgetBytes, Consumer<Snapshot> onG
         LogSegment segment = listing.segment(version);
         LogAnchor anchor = LogAnchor.of(store, listing, version);
         Optional<VersionChecksum> checksum = VersionChecksum.read(store, listing, version);
-        Snapshot.Origin origin = new Snapshot.Origin(anchor, history, segment.checkpoint(), checksum, onGrowth);
-        if (checksum.isEmpty()) {
+        Optional<TableDefinition> stated = checksum.flatMap(this::define);
+        Snapshot.Origin origin = new Snapshot.Origin(anchor, history, segment.checkpoint(), stated.flatMap(_ -> checksum), onGrowth);
+        if (stated.isEmpty()) {
             TableState state = LogReplay.replay(store, segment, budgetBytes);
-            return new Snapshot(version, TableDefinition.of(store, state.protocol(), state.metadata()), origin, state);
+            return new Snapshot(version, define(state, segment.checkpoint(), segment.deltas()), origin, state);
         }
-        TableDefinition definition = TableDefinition.of(store, checksum.get().protocol(), checksum.get().metadata());
-        return new Snapshot(version, definition, origin, lazyReplay(segment, definition, checksum.get(), budgetBytes));
+        return new Snapshot(version, stated.get(), origin, lazyReplay(segment, stated.get(), checksum.orElseThrow(), budgetBytes));
+    }
+
+    private TableDefinition define(TableState state, List<LogFile> checkpoint, List<LogFile> deltas)
+    {
+        try {
+            return TableDefinition.of(store, state.protocol(), state.metadata());
+        }
+        catch (TrinoException e) {
+            throw MetadataSource.name(store, e, checkpoint, deltas);
+        }
+    }
+
+    /**
+     * Empty if its schema is bad. The log may have a good one, and otherwise the error should name the commit.
+     */
+    private Optional<TableDefinition> define(VersionChecksum checksum)
+    {
+        try {
+            return Optional.of(TableDefinition.of(store, checksum.protocol(), checksum.metadata()));
+        }
+        catch (TrinoException e) {
+            if (e.getErrorCode().equals(DELTA_LAKE_INVALID_SCHEMA.toErrorCode())) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 
     // Static, so that the snapshot cannot come to hold this caller's store
