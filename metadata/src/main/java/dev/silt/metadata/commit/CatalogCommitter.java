@@ -105,6 +105,8 @@ public final class CatalogCommitter
                     throw e;
                 }
             }
+            // A cancelled statement must still learn its outcome, and clients refuse an interrupted thread
+            boolean interrupted = Thread.interrupted();
             try {
                 Optional<Outcome> outcome = settle(store, commit, content);
                 if (outcome.isPresent()) {
@@ -113,6 +115,11 @@ public final class CatalogCommitter
             }
             catch (RuntimeException e) {
                 doubt = doubt.or(() -> Optional.of(e));
+            }
+            finally {
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
             }
         }
         return new Outcome.Unknown(doubt.orElseThrow(() -> store.error(TRANSACTION_CONFLICT, "its catalog takes no commit now; nothing was written, so run the statement again")));

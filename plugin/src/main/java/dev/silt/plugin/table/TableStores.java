@@ -24,11 +24,6 @@ public final class TableStores
     private final TrinoFileSystemFactory fileSystems;
     private final StoreOpener opener;
 
-    public TableStores(TrinoFileSystemFactory fileSystems)
-    {
-        this(fileSystems, StoreOpener.DIRECT);
-    }
-
     @Inject
     public TableStores(TrinoFileSystemFactory fileSystems, StoreOpener opener)
     {

@@ -30,7 +30,7 @@ final class CredentialVendor
     private final UnityClient client;
     private final LoadingCache<Key, Renewing<List<Grant>>> grants;
 
-    private record Key(TableRoot root, Optional<String> tableId, boolean write) {}
+    private record Key(TableRoot root, Optional<UnityTable> table, boolean write) {}
 
     @Inject
     CredentialVendor(UnityClient client, InstantSource clock)
@@ -44,7 +44,7 @@ final class CredentialVendor
      */
     Grant grant(CatalogTable entry, Optional<UnityTable> table, Location location, boolean write)
     {
-        return grants.getUnchecked(new Key(entry.root(), table.map(UnityTable::id), write)).get(() -> fetch(entry, table, write)).stream()
+        return grants.getUnchecked(new Key(entry.root(), table, write)).get(() -> fetch(entry, table, write)).stream()
                 .filter(grant -> grant.covers(location))
                 .max(comparingInt(grant -> grant.prefix().url().length()))
                 .orElseThrow(() -> new TrinoException(PERMISSION_DENIED, "Delta table %s: the credentials that Unity Catalog gives for it do not cover %s".formatted(entry.label(), location)));

@@ -35,6 +35,7 @@ final class DeltaApi
 
     boolean takesMetrics()
     {
-        return endpoints.get().contains("POST /v1/catalogs/{catalog}/schemas/{schema}/tables/{table}/metrics");
+        // A server may fill in the catalog's name
+        return endpoints.get().stream().anyMatch(endpoint -> endpoint.startsWith("POST /v1/") && endpoint.endsWith("/tables/{table}/metrics"));
     }
 }

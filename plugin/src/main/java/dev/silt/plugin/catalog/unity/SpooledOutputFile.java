@@ -53,9 +53,10 @@ record SpooledOutputFile(Location location, Supplier<TrinoOutputFile> target)
                 if (spool.isOpen()) {
                     try (spool) {
                         flush();
-                        try (OutputStream upload = target.get().create(memoryContext)) {
-                            Channels.newInputStream(spool.position(0)).transferTo(upload);
-                        }
+                        // Not closed after a failure, since closing would publish a part of the file
+                        OutputStream upload = target.get().create(memoryContext);
+                        Channels.newInputStream(spool.position(0)).transferTo(upload);
+                        upload.close();
                     }
                 }
             }

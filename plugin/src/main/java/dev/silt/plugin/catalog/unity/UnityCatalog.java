@@ -11,7 +11,7 @@ import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.plugin.catalog.CatalogTable;
 import dev.silt.plugin.catalog.DeltaCatalog;
-import io.trino.spi.StandardErrorCode;
+import dev.silt.plugin.catalog.NotDeltaTableException;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
@@ -104,8 +104,7 @@ final class UnityCatalog
     {
         return directory.findTable(name).map(table -> {
             if (!isDelta(table)) {
-                throw new TrinoException(StandardErrorCode.UNSUPPORTED_TABLE_TYPE, "%s is not a Delta table: its type in Unity Catalog is %s"
-                        .formatted(name, (table.path("table_type").asText() + " " + table.path("data_source_format").asText("")).strip()));
+                throw new NotDeltaTableException(name);
             }
             String action = "read table " + name;
             JsonNode properties = table.path("properties");
@@ -174,7 +173,8 @@ final class UnityCatalog
         api.checkAvailable();
         UnityName name = UnityTable.of(table).orElseThrow().name();
         String action = "rename table " + name;
-        Reply reply = change("POST", name.deltaPath() + "/rename", Optional.of(UnityClient.object().put("new-name", UnityName.checkLegal(target.getTableName()))), action);
+        JsonNode request = UnityClient.object().put("new-name", UnityName.checkLegal(target.getTableName()));
+        Reply reply = creation.claim(target, () -> change("POST", name.deltaPath() + "/rename", Optional.of(request), action));
         if (reply.isAlreadyExists()) {
             throw alreadyExists(target);
         }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.util.concurrent.Striped;
 import com.google.inject.Inject;
 import dev.silt.metadata.evolution.PropertyRules;
 import dev.silt.metadata.log.LogFile;
@@ -24,6 +25,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 
@@ -37,6 +40,7 @@ final class UnityCreation
     private final UnityDirectory directory;
     private final TableStores stores;
     private final SnapshotCache snapshots;
+    private final Striped<Lock> claims = Striped.lazyWeakLock(1024);
 
     @Inject
     UnityCreation(UnityClient client, DeltaApi api, UnityDirectory directory, TableStores stores, SnapshotCache snapshots)
@@ -75,17 +79,29 @@ final class UnityCreation
                 .put("table-type", managed ? "MANAGED" : "EXTERNAL")
                 .put("location", UnityLocations.toUri(entry.root()));
         String action = "create table " + table.name();
-        // A name and a location are each taken once, so a repeat is safe; but it is refused if the first try got through
-        Reply reply = client.call("POST", table.name().deltaSchemaPath() + "/tables", Optional.of(request), true, action);
-        if (reply.isSuccess()) {
-            return;
-        }
+        // A repeat is refused if the first try got through, so it is the name's holder that tells the outcome
+        Reply reply = claim(entry.name(), () -> client.call("POST", table.name().deltaSchemaPath() + "/tables", Optional.of(request), true, action));
         Optional<JsonNode> holder = directory.findTable(entry.name());
         if (holder.isEmpty()) {
             UnityClient.expect(reply, action);
         }
-        if (holder.filter(found -> UnityLocations.fromUri(found.path("storage_location").asText("none://none"), action).equals(entry.root())).isEmpty()) {
+        else if (holder.map(found -> found.path("storage_location").textValue()).filter(uri -> UnityLocations.fromUri(uri, action).equals(entry.root())).isEmpty()) {
             throw UnityCatalog.alreadyExists(entry.name());
+        }
+    }
+
+    /**
+     * The open-source server grants a name to all requests that ask for it at the same moment, after which it cannot resolve that name.
+     */
+    Reply claim(SchemaTableName name, Supplier<Reply> request)
+    {
+        Lock lock = claims.get(name);
+        lock.lock();
+        try {
+            return request.get();
+        }
+        finally {
+            lock.unlock();
         }
     }
 
