@@ -1,11 +1,13 @@
 package dev.silt.merge.file;
 
+import io.airlift.slice.Slice;
 import io.trino.spi.block.Fixed12Block;
 import io.trino.spi.block.Int128ArrayBlock;
 import io.trino.spi.block.IntArrayBlock;
 import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.block.ValueBlock;
 import io.trino.spi.block.VariableWidthBlock;
+import io.trino.spi.type.DateTimeEncoding;
 import io.trino.spi.type.DoubleType;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.RealType;
@@ -39,5 +41,35 @@ public final class BlockOrder
             case Fixed12Block _ -> ((LongTimestampWithTimeZone) type.getObject(left, leftPosition)).compareTo((LongTimestampWithTimeZone) type.getObject(right, rightPosition));
             default -> Long.compare(type.getLong(left, leftPosition), type.getLong(right, rightPosition));
         };
+    }
+
+    /**
+     * A number that is cheaper to compare: if one value's is less than another's, so is the value.
+     */
+    static long prefix(Type type, ValueBlock block, int position)
+    {
+        return switch (block) {
+            case LongArrayBlock longs when type instanceof DoubleType -> {
+                long bits = Double.doubleToLongBits(Double.longBitsToDouble(longs.getLong(position)));
+                yield bits ^ (bits >> (Long.SIZE - 1) & Long.MAX_VALUE);
+            }
+            case LongArrayBlock longs -> longs.getLong(position);
+            case IntArrayBlock integers when !(type instanceof RealType) -> integers.getInt(position);
+            case Fixed12Block timestamps -> DateTimeEncoding.unpackMillisUtc(timestamps.getFixed12First(position));
+            case VariableWidthBlock strings -> firstBytes(strings.getRawSlice(), strings.getRawSliceOffset(position), strings.getSliceLength(position)) ^ Long.MIN_VALUE;
+            default -> 0;
+        };
+    }
+
+    private static long firstBytes(Slice bytes, int offset, int length)
+    {
+        if (length >= Long.BYTES) {
+            return Long.reverseBytes(bytes.getLong(offset));
+        }
+        long result = 0;
+        for (int i = 0; i < length; i++) {
+            result |= (long) bytes.getUnsignedByte(offset + i) << (Byte.SIZE * (Long.BYTES - 1 - i));
+        }
+        return result;
     }
 }

@@ -37,23 +37,27 @@ final class ColumnCollector
         ValueBlock values = block.getUnderlyingValueBlock();
         int lowest = -1;
         int highest = -1;
+        long lowPrefix = 0;
+        long highPrefix = 0;
         for (int i = 0; i < block.getPositionCount(); i++) {
             int position = block.getUnderlyingValuePosition(i);
             if (values.isNull(position)) {
                 nullCount++;
             }
-            else if (lowest < 0) {
-                lowest = position;
-                highest = position;
-            }
-            else if (ordered && BlockOrder.compare(type, values, position, values, highest) > 0) {
-                highest = position;
-            }
-            else if (ordered && BlockOrder.compare(type, values, position, values, lowest) < 0) {
-                lowest = position;
+            // A dictionary repeats positions
+            else if (ordered && position != lowest && position != highest) {
+                long prefix = BlockOrder.prefix(type, values, position);
+                if (highest < 0 || prefix > highPrefix || (prefix == highPrefix && BlockOrder.compare(type, values, position, values, highest) > 0)) {
+                    highest = position;
+                    highPrefix = prefix;
+                }
+                if (lowest < 0 || prefix < lowPrefix || (prefix == lowPrefix && BlockOrder.compare(type, values, position, values, lowest) < 0)) {
+                    lowest = position;
+                    lowPrefix = prefix;
+                }
             }
         }
-        if (ordered && lowest >= 0) {
+        if (lowest >= 0) {
             min = min == null || BlockOrder.compare(type, values, lowest, min, 0) < 0 ? values.getSingleValueBlock(lowest) : min;
             max = max == null || BlockOrder.compare(type, values, highest, max, 0) > 0 ? values.getSingleValueBlock(highest) : max;
         }

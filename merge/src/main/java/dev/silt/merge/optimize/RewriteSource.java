@@ -41,7 +41,6 @@ import java.util.stream.Stream;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 /**
  * Runs a task, a page at a time. Rows that keep their order are written right here. Those to be clustered go through the engine to a {@link ClusterSink}.
@@ -64,8 +63,7 @@ public final class RewriteSource
     private final RewrittenFiles output;
     private final long maxFileBytes;
     private final SplitPageSource input;
-    private final WriterSlots slots;
-    private final CompletableFuture<Void> slot;
+    private final Optional<WriterSlots.Slot> slot;
     private boolean finished;
     private long rows;
 
@@ -92,8 +90,7 @@ public final class RewriteSource
                 Math.clamp(BYTES_AHEAD / (largest + SourcedPages.DECODED_BYTES), 2, ReadAhead.REQUESTS),
                 (range, fileMemory) -> new SourcedPages(reader.open(range, TupleDomain.all(), fileMemory), range.fileId().orElseThrow(), fileMemory),
                 bytes -> memory.setBytes(bytes + (finished ? 0 : output.retainedBytes())));
-        this.slots = slots;
-        this.slot = !task.clustered() && task.ranges().stream().mapToLong(FileRange::length).sum() >= BYTES_NEEDING_SLOT ? slots.request() : completedFuture(null);
+        this.slot = !task.clustered() && task.ranges().stream().mapToLong(FileRange::length).sum() >= BYTES_NEEDING_SLOT ? Optional.of(slots.request()) : Optional.empty();
     }
 
     public static List<Column> shuffledColumns(TableDefinition definition, Goal goal)
@@ -105,14 +102,14 @@ public final class RewriteSource
     @Nullable
     public SourcePage getNextSourcePage()
     {
-        if (finished || !slot.isDone()) {
+        if (finished || isWaiting()) {
             return null;
         }
         SourcePage next = input.getNextSourcePage();
         if (next == null) {
             Page report = report();
             finished = true;
-            slots.release(slot);
+            slot.ifPresent(WriterSlots.Slot::release);
             return SourcePage.create(report);
         }
         Page page = next.getPage();
@@ -131,7 +128,7 @@ public final class RewriteSource
     @Override
     public CompletableFuture<?> isBlocked()
     {
-        return slot.isDone() ? NOT_BLOCKED : ReadAhead.detached(slot);
+        return isWaiting() ? slot.orElseThrow().whenGranted() : NOT_BLOCKED;
     }
 
     @Override
@@ -155,7 +152,7 @@ public final class RewriteSource
     @Override
     public void close()
     {
-        slots.release(slot);
+        slot.ifPresent(WriterSlots.Slot::release);
         // Once the report is out, the files may come to be committed
         if (!finished) {
             finished = true;
@@ -167,6 +164,11 @@ public final class RewriteSource
     private static List<Column> carriedColumns(TableDefinition definition)
     {
         return ImmutableList.copyOf(Iterables.concat(definition.schema().columns(), RewrittenFiles.trackingColumns(definition)));
+    }
+
+    private boolean isWaiting()
+    {
+        return slot.isPresent() && !slot.get().isGranted();
     }
 
     private Page route(Page page, Block sources)

@@ -1,7 +1,10 @@
 package dev.silt.merge.optimize;
 
-import java.util.ArrayList;
+import dev.silt.metadata.storage.ReadAhead;
+
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.SequencedSet;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -10,8 +13,8 @@ import java.util.concurrent.CompletableFuture;
 public final class WriterSlots
 {
     private final int count;
-    // In the order of their requests; the first ones have the slots
-    private final List<CompletableFuture<Void>> requests = new ArrayList<>();
+    // In the order of their requests; the first ones are granted
+    private final SequencedSet<Slot> slots = new LinkedHashSet<>();
 
     public WriterSlots(int count)
     {
@@ -19,32 +22,42 @@ public final class WriterSlots
     }
 
     /**
-     * Completes when a slot is free. The caller must {@link #release} it, whether it has completed or not.
+     * It must be released, whether it was granted or not.
      */
-    CompletableFuture<Void> request()
+    Slot request()
     {
-        CompletableFuture<Void> slot = new CompletableFuture<>();
-        synchronized (this) {
-            requests.add(slot);
-        }
-        grant();
+        Slot slot = new Slot();
+        update(() -> slots.add(slot));
         return slot;
     }
 
-    void release(CompletableFuture<Void> slot)
+    private void update(Runnable change)
     {
+        List<Slot> granted;
         synchronized (this) {
-            requests.removeIf(request -> request == slot);
+            change.run();
+            granted = slots.stream().limit(count).toList();
         }
-        grant();
+        granted.forEach(slot -> slot.granted.complete(null));
     }
 
-    private void grant()
+    final class Slot
     {
-        List<CompletableFuture<Void>> granted;
-        synchronized (this) {
-            granted = requests.stream().limit(count).toList();
+        private final CompletableFuture<Void> granted = new CompletableFuture<>();
+
+        boolean isGranted()
+        {
+            return granted.isDone();
         }
-        granted.forEach(slot -> slot.complete(null));
+
+        CompletableFuture<Void> whenGranted()
+        {
+            return ReadAhead.detached(granted);
+        }
+
+        void release()
+        {
+            update(() -> slots.remove(this));
+        }
     }
 }

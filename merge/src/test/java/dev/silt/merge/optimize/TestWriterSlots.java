@@ -3,7 +3,6 @@ package dev.silt.merge.optimize;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,12 +12,11 @@ final class TestWriterSlots
     @Test
     void testGrantsInTurnAndSkipsThoseWhoLeft()
     {
-        WriterSlots slots = new WriterSlots(1);
-        List<CompletableFuture<Void>> requests = Stream.generate(slots::request).limit(4).toList();
-        slots.release(requests.get(1));
-        assertThat(requests).map(CompletableFuture::isDone).containsExactly(true, false, false, false);
-        slots.release(requests.get(0));
-        slots.release(requests.get(0));
-        assertThat(requests).map(CompletableFuture::isDone).containsExactly(true, false, true, false);
+        List<WriterSlots.Slot> slots = Stream.generate(new WriterSlots(1)::request).limit(4).toList();
+        slots.get(1).release();
+        assertThat(slots).map(WriterSlots.Slot::isGranted).containsExactly(true, false, false, false);
+        slots.get(0).release();
+        slots.get(0).release();
+        assertThat(slots).map(WriterSlots.Slot::isGranted).containsExactly(true, false, true, false);
     }
 }
