@@ -13,6 +13,7 @@ import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.log.LogListing;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.storage.TableStore;
+import io.trino.spi.TrinoException;
 
 import java.util.List;
 import java.util.Optional;
@@ -61,7 +62,7 @@ final class ConflictChecker
     Transaction rebase(Snapshot latest)
     {
         if (!latest.follows(store, checked)) {
-            throw store.error(TRANSACTION_CONFLICT, "it was replaced while this statement ran; nothing was written");
+            throw replaced();
         }
         for (SetTransaction batch : transaction.actions(SetTransaction.class)) {
             if (latest.state(store).holds(batch)) {
@@ -73,6 +74,10 @@ final class ConflictChecker
             follow(winningCommits(latest));
             rebased = changes.get().rebase();
             reads.confirm();
+            // That may have taken long, and the next version is free in a table that was dropped meanwhile too
+            if (!latest.isStillIn(store)) {
+                throw replaced();
+            }
         }
         checked = latest;
         return rebased;
@@ -84,6 +89,11 @@ final class ConflictChecker
     void cleanUp(boolean committed)
     {
         files.cleanUp(Optional.of(rebased).filter(_ -> committed));
+    }
+
+    private TrinoException replaced()
+    {
+        return store.error(TRANSACTION_CONFLICT, "it was replaced while this statement ran; nothing was written");
     }
 
     private List<LogFile> winningCommits(Snapshot latest)

@@ -86,8 +86,12 @@ final class ReadChecker
         }
         FileKeySet paths = new FileKeySet(store.root());
         Map<String, RemoveFile> later = new HashMap<>();
+        // The statistics of a list that is not in memory would cost a pass over the checkpoint, and the rows can do without them
+        boolean needsAll = byRow.isEmpty() || snapshot.fitsInMemory(store);
         for (RemoveFile remove : removes) {
-            paths.addPath(remove.file().path());
+            if (needsAll || !remove.extendedFileMetadata()) {
+                paths.addPath(remove.file().path());
+            }
             later.put(key(remove.file()), remove);
         }
         List<RemoveFile> result = new ArrayList<>();

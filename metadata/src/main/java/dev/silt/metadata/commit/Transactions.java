@@ -89,7 +89,7 @@ public final class Transactions
         Optional<ConflictChecker> conflicts = transaction.snapshot().map(_ -> new ConflictChecker(store, transaction, compactions, rules));
         Committed result;
         try {
-            result = inTurn(store, () -> conflicts.map(checker -> change(store, checker)).orElseGet(() -> create(store, transaction)));
+            result = inTurn(store.root(), () -> commit(store, transaction, conflicts));
         }
         catch (CommitStateUnknownException e) {
             throw e;
@@ -109,9 +109,20 @@ public final class Transactions
         return result;
     }
 
-    private Committed inTurn(TableStore store, Supplier<Committed> commit)
+    /**
+     * Runs something between this process's commits to a table, as dropping it must: a commit would make its log anew.
+     */
+    public void betweenCommits(TableRoot root, Runnable action)
     {
-        Lock queue = queues.getUnchecked(store.root());
+        var _ = inTurn(root, () -> {
+            action.run();
+            return root;
+        });
+    }
+
+    private <T> T inTurn(TableRoot root, Supplier<T> action)
+    {
+        Lock queue = queues.getUnchecked(root);
         try {
             queue.lockInterruptibly();
         }
@@ -119,13 +130,20 @@ public final class Transactions
             throw ReadAhead.interrupted(e);
         }
         try {
-            return commit.get();
-        }
-        catch (MalformedException e) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
+            return action.get();
         }
         finally {
             queue.unlock();
+        }
+    }
+
+    private Committed commit(TableStore store, Transaction transaction, Optional<ConflictChecker> conflicts)
+    {
+        try {
+            return conflicts.map(checker -> change(store, checker)).orElseGet(() -> create(store, transaction));
+        }
+        catch (MalformedException e) {
+            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
         }
     }
 

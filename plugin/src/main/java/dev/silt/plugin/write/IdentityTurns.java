@@ -8,6 +8,7 @@ import dev.silt.metadata.storage.TableRoot;
 
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -17,18 +18,34 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
  */
 public final class IdentityTurns
 {
-    private static final Duration MAX_WAIT = Duration.ofMinutes(2);
+    private static final Duration WAIT_AMONG_INSERTS = Duration.ofMinutes(2);
+    // The engine does not tell a MERGE from a DELETE or an UPDATE, which generate nothing
+    private static final Duration WAIT_AMONG_ALL = Duration.ofSeconds(15);
 
-    private final LoadingCache<TableRoot, Semaphore> turns = CacheBuilder.newBuilder().weakValues().build(CacheLoader.from(() -> new Semaphore(1, true)));
+    private final LoadingCache<Queue, Semaphore> turns = CacheBuilder.newBuilder().weakValues().build(CacheLoader.from(() -> new Semaphore(1, true)));
+
+    private record Queue(TableRoot root, Duration maxWait) {}
 
     /**
-     * Returns what ends the turn. After a long wait the statement goes ahead without one, and may then lose a conflict.
+     * After a long wait the statement goes ahead without a turn, and may then lose a conflict.
+     *
+     * @param onEnd takes what must run when the statement ends
      */
-    Runnable await(TableRoot root)
+    void await(TableRoot root, boolean insert, Consumer<Runnable> onEnd)
     {
-        Semaphore turn = turns.getUnchecked(root);
+        if (insert) {
+            await(new Queue(root, WAIT_AMONG_INSERTS), onEnd);
+        }
+        await(new Queue(root, WAIT_AMONG_ALL), onEnd);
+    }
+
+    private void await(Queue queue, Consumer<Runnable> onEnd)
+    {
+        Semaphore turn = turns.getUnchecked(queue);
         try {
-            return turn.tryAcquire(MAX_WAIT.toMillis(), MILLISECONDS) ? turn::release : () -> {};
+            if (turn.tryAcquire(queue.maxWait().toMillis(), MILLISECONDS)) {
+                onEnd.accept(turn::release);
+            }
         }
         catch (InterruptedException e) {
             throw ReadAhead.interrupted(e);

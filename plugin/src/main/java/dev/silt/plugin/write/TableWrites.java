@@ -157,7 +157,7 @@ public final class TableWrites
             List<IdentityColumn> identities = IdentityColumn.of(definition);
             List<String> servers = identities.isEmpty() ? ImmutableList.of() : parts.nodes().getAllNodes().stream().map(Node::getNodeIdentifier).sorted().toList();
             boolean repeat = new RowCommit(session, table, parts).isRepeat();
-            Snapshot marks = identities.isEmpty() ? table.snapshot() : awaitIdentityMarks(table);
+            Snapshot marks = identities.isEmpty() ? table.snapshot() : awaitIdentityMarks(table, !source.writeTarget());
             WriteHandle handle = new WriteHandle(source.table(), definition.protocol(), marks.definition().metadata(), marks.version(), Optional.of(source), domains, updateCases, servers, repeat);
             for (IdentityColumn column : identities) {
                 if (!column.allowsExplicitValues() && handle.updatedColumns().contains(column.name())) {
@@ -174,9 +174,9 @@ public final class TableWrites
     /**
      * The version whose identity marks the statement starts from, once the statements before it have ended.
      */
-    private Snapshot awaitIdentityMarks(OpenTable table)
+    private Snapshot awaitIdentityMarks(OpenTable table, boolean insert)
     {
-        tables.onEnd(parts.identityTurns().await(table.store().root()));
+        parts.identityTurns().await(table.store().root(), insert, tables::onEnd);
         Snapshot latest = parts.snapshots().latest(table.store());
         return IdentityColumn.differOnlyInMarks(table.definition().metadata(), latest.definition().metadata()) ? latest : table.snapshot();
     }

@@ -11,8 +11,6 @@ import dev.silt.testing.concurrency.HistoryChecker.Anomaly;
 import dev.silt.testing.concurrency.HistoryChecker.Kind;
 import io.airlift.log.Logger;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.EnumSet;
 import java.util.List;
@@ -44,35 +42,17 @@ final class TestHistories
             "ALTER TABLE %s EXECUTE verify",
             "ANALYZE %s");
 
-    @ParameterizedTest
-    @ValueSource(strings = {
-            "partitioned_by = ARRAY['part'], change_data_feed_enabled = true, extra_properties_list = ARRAY['delta.enableRowTracking=true', 'delta.enableInCommitTimestamps=true']",
-            "deletion_vectors_enabled = false",
-    })
-    void noWriteIsLostRepeatedOrUndone(String properties)
+    @Test
+    void withVectors()
     {
-        String table = newName();
-        Clients clients = new Clients(silt.runner(), table, properties);
-        HistoryChecker history = clients.history();
-        Multiset<FaultInjector.Fault> faults = HashMultiset.create();
-        LogFixture log = new LogFixture(folder(table));
-        for (long round = SEED * 1_000_000; log.latestVersion() < COMMITS; round++) {
-            long seed = round;
-            FaultInjector injector = FaultInjector.random(FaultInjector.under(folder(table)), seed, 0.004, EnumSet.allOf(FaultInjector.Fault.class));
-            silt.observing(injector, () -> clients.run(SERVERS, seed, Math.clamp(COMMITS / 100, 8, 40), List.of(Kind.values()), CHORES));
-            faults.addAll(injector.injected());
-            history.checkAtRest(clients.rows(table));
-            assertThat(history.anomalies().entries()).as("round %s", round).isEmpty();
-        }
-        silt.awaitCheckpoints();
-        long latest = log.latestVersion();
-        LongStream.rangeClosed(0, VERSIONS_TO_READ).forEach(step -> history.checkSnapshot(clients.rows(table + " FOR VERSION AS OF " + latest * step / VERSIONS_TO_READ)));
-        assertThat(history.anomalies().entries()).isEmpty();
-        assertThat(KernelReader.rows(folder(table))).isEqualTo(KernelReader.rows(execute("TABLE " + table)));
-        assertRestoresClonesAndVacuums(clients, table);
-        assertThat(faults).isNotEmpty();
-        assertThat(clients.errors().elementSet()).allMatch(code -> code.matches("DELTA_LAKE_\\w+|TRANSACTION_CONFLICT"));
-        Logger.get(TestHistories.class).warn("%s commits; statements: %s; errors: %s; faults: %s", latest, history.outcomes(), clients.errors(), faults);
+        assertNoWriteIsLostRepeatedOrUndone(
+                "partitioned_by = ARRAY['part'], change_data_feed_enabled = true, extra_properties_list = ARRAY['delta.enableRowTracking=true', 'delta.enableInCommitTimestamps=true']");
+    }
+
+    @Test
+    void withoutVectors()
+    {
+        assertNoWriteIsLostRepeatedOrUndone("deletion_vectors_enabled = false");
     }
 
     @Test
@@ -99,6 +79,32 @@ final class TestHistories
     void withoutTheRuleForMovedRowsOptimizeBringsRowsBack()
     {
         assertFinds(Anomaly.RESURRECTED_ROW, EnumSet.of(ConflictRule.MOVED_ROW), List.of(Kind.INSERT, Kind.DELETE), List.of(OPTIMIZE));
+    }
+
+    private void assertNoWriteIsLostRepeatedOrUndone(String properties)
+    {
+        String table = newName();
+        Clients clients = new Clients(silt.runner(), table, properties);
+        HistoryChecker history = clients.history();
+        Multiset<FaultInjector.Fault> faults = HashMultiset.create();
+        LogFixture log = new LogFixture(folder(table));
+        for (long round = SEED * 1_000_000; log.latestVersion() < COMMITS; round++) {
+            long seed = round;
+            FaultInjector injector = FaultInjector.random(FaultInjector.under(folder(table)), seed, 0.004, EnumSet.allOf(FaultInjector.Fault.class));
+            silt.observing(injector, () -> clients.run(SERVERS, seed, Math.clamp(COMMITS / 100, 8, 40), List.of(Kind.values()), CHORES));
+            faults.addAll(injector.injected());
+            history.checkAtRest(clients.rows(table));
+            assertThat(history.anomalies().entries()).as("round %s", round).isEmpty();
+        }
+        silt.awaitCheckpoints();
+        long latest = log.latestVersion();
+        LongStream.rangeClosed(0, VERSIONS_TO_READ).forEach(step -> history.checkSnapshot(clients.rows(table + " FOR VERSION AS OF " + latest * step / VERSIONS_TO_READ)));
+        assertThat(history.anomalies().entries()).isEmpty();
+        assertThat(KernelReader.rows(folder(table))).isEqualTo(KernelReader.rows(execute("TABLE " + table)));
+        assertRestoresClonesAndVacuums(clients, table);
+        assertThat(faults).isNotEmpty();
+        assertThat(clients.errors().elementSet()).allMatch(code -> code.matches("DELTA_LAKE_\\w+|TRANSACTION_CONFLICT"));
+        Logger.get(TestHistories.class).warn("%s commits; statements: %s; errors: %s; faults: %s", latest, history.outcomes(), clients.errors(), faults);
     }
 
     /**

@@ -12,6 +12,8 @@ import org.junit.jupiter.api.Test;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_COMMIT_STATE_UNKNOWN;
@@ -98,6 +100,18 @@ final class TestCommitRaces
         assertThatThrownBy(() -> onFirst(table, request -> request.path().endsWith(".parquet"), replace, "INSERT INTO %s VALUES (20, 0)"))
                 .hasMessageContaining("was replaced while this statement ran");
         assertRows("(100, 0), (101, 0)");
+    }
+
+    @Test
+    void aTableThatWasDroppedDuringARebaseIsNotWritten()
+    {
+        execute("INSERT INTO %s VALUES (21, 0), (22, 0), (23, 0)", table);
+        // Ours, the rival's, and then the one that joins them
+        AtomicInteger vectors = new AtomicInteger();
+        Predicate<ObservedFileSystem.Request> rebasing = request -> request.kind() == ObservedFileSystem.Kind.WRITE && request.path().contains("deletion_vector") && vectors.incrementAndGet() == 3;
+        assertThatThrownBy(() -> silt.interrupting(table, rebasing, () -> execute("DROP TABLE rival.test." + table), () -> race("DELETE FROM %s WHERE id = 21", "DELETE FROM %s WHERE id = 22")))
+                .hasMessageContaining(table);
+        assertThat(folder(table).resolve("_delta_log")).doesNotExist();
     }
 
     @Test
