@@ -175,7 +175,9 @@ public record RowMoves(List<Output> outputs)
 
     long retainedBytes()
     {
-        return outputs.stream().mapToLong(output -> output.runs().remaining() + (long) Byte.MAX_VALUE * (output.inputs().size() + 1)).sum();
+        // Outputs share the paths of their inputs
+        long paths = outputs.size() + outputs.stream().flatMap(output -> output.inputs().stream()).distinct().count();
+        return Byte.MAX_VALUE * paths + outputs.stream().mapToLong(output -> output.runs().remaining() + (long) Long.BYTES * output.inputs().size()).sum();
     }
 
     /**
