@@ -137,6 +137,19 @@ abstract class MetastoreContract
     }
 
     @Test
+    void aViewThatWasMadeWhenTimestampsHadMillisecondsStillOpens()
+    {
+        String source = newName();
+        String view = newName();
+        String row = "SELECT t, ARRAY[t] list FROM (VALUES TIMESTAMP '2020-01-01 00:00:00.%s UTC') v(t)";
+        execute("CREATE VIEW %s AS %s", source, row.formatted("123"));
+        execute("CREATE VIEW %s.%s.%s AS TABLE %s", hive, schema, view, source);
+        execute("DROP VIEW " + source);
+        execute("CREATE TABLE %s AS %s", source, row.formatted("123456"));
+        assertQuery("TABLE " + view).matches(row.formatted("123456"));
+    }
+
+    @Test
     void aSchemasFolderHoldsItsTablesAndGoesOnlyWhenEmpty()
             throws IOException
     {

@@ -22,14 +22,18 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.type.TypeId;
 import jakarta.annotation.Nullable;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 import static com.google.common.base.Strings.emptyToNull;
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_SCHEMA;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
+import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS;
 
 /**
  * A metastore's entries for Delta tables and Trino's views, in the form that Spark and Trino's own connectors use.
@@ -37,6 +41,9 @@ import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 final class Entries
 {
     private static final String PATH = "path";
+    private static final String CREATOR = "Silt";
+    // Outside the quoted name of a row's field
+    private static final Pattern MILLISECONDS_TYPE = Pattern.compile("(\"[^\"]*\")|timestamp\\(3\\) with time zone");
     private static final int MAX_NAME_LENGTH = 128;
     // Hive cannot read a Delta table, so its columns and format are placeholders
     private static final Column PLACEHOLDER_COLUMN = new Column("col", HiveType.valueOf("array<string>"), Optional.empty(), ImmutableMap.of());
@@ -68,7 +75,7 @@ final class Entries
      */
     static Table of(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition view, Optional<String> owner, String trinoVersion)
     {
-        return named(Table.builder().setParameters(TrinoViewUtil.createViewProperties(session, trinoVersion, "Silt")), session, name)
+        return named(Table.builder().setParameters(TrinoViewUtil.createViewProperties(session, trinoVersion, CREATOR)), session, name)
                 .setOwner(owner)
                 .setTableType(TableType.VIRTUAL_VIEW.name())
                 .setDataColumns(ImmutableList.of(PLACEHOLDER_COLUMN))
@@ -109,11 +116,24 @@ final class Entries
     static Optional<ConnectorViewDefinition> view(Table entry)
     {
         try {
-            return TrinoViewUtil.getView(entry.getViewOriginalText(), entry.getTableType(), entry.getParameters(), entry.getOwner());
+            return TrinoViewUtil.getView(entry.getViewOriginalText(), entry.getTableType(), entry.getParameters(), entry.getOwner())
+                    .map(view -> CREATOR.equals(entry.getParameters().get(HiveMetadata.TRINO_CREATED_BY)) ? view : withMicroseconds(view));
         }
         catch (IllegalArgumentException | TrinoException e) {
             throw new TrinoException(StandardErrorCode.INVALID_VIEW, "The metastore's entry for view %s is damaged".formatted(entry.getSchemaTableName()), e);
         }
+    }
+
+    /**
+     * Trino's own connector shows a table's timestamps in milliseconds, and the engine calls a view stale if its query has since become more precise.
+     */
+    private static ConnectorViewDefinition withMicroseconds(ConnectorViewDefinition view)
+    {
+        List<ConnectorViewDefinition.ViewColumn> columns = view.getColumns().stream().map(column -> {
+            String type = MILLISECONDS_TYPE.matcher(column.getType().getId()).replaceAll(match -> match.group(1) == null ? TIMESTAMP_TZ_MICROS.getTypeId().getId() : "$1");
+            return new ConnectorViewDefinition.ViewColumn(column.getName(), TypeId.of(type), column.getComment());
+        }).toList();
+        return new ConnectorViewDefinition(view.getOriginalSql(), view.getCatalog(), view.getSchema(), columns, view.getComment(), view.getOwner(), view.isRunAsInvoker(), view.getPath());
     }
 
     /**
