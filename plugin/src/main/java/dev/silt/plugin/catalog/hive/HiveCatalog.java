@@ -39,7 +39,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 import static com.google.common.base.Throwables.getCausalChain;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -91,11 +90,9 @@ record HiveCatalog(Metastores metastores, ManagedFolders folders, MetastoreConfi
     @Override
     public void dropSchema(ConnectorSession session, String schema)
     {
-        // Glue drops a database with whatever it holds, hidden and newly made tables included
-        metastores.forgetAll();
-        relations(session, schema).findFirst().ifPresent(table -> {
-            throw new TrinoException(SCHEMA_NOT_EMPTY, "Cannot drop non-empty schema '%s': it holds %s".formatted(schema, table.tableName()));
-        });
+        if (metastores.holdsTables(session, schema)) {
+            throw new TrinoException(SCHEMA_NOT_EMPTY, "Cannot drop non-empty schema '%s': it holds tables that are new, or hidden because they are not Delta tables".formatted(schema));
+        }
         folders.dropSchema(session, schemaLocation(session, schema), deleteData -> metastores.of(session).dropDatabase(schema, deleteData));
     }
 
@@ -105,7 +102,7 @@ record HiveCatalog(Metastores metastores, ManagedFolders folders, MetastoreConfi
         if (!Metastores.isVisible(schema)) {
             return ImmutableMap.of();
         }
-        List<TableInfo> relations = relations(session, schema).toList();
+        List<TableInfo> relations = metastores.relations(session, schema);
         Predicate<String> shown = config.isHideOtherTables() ? metastores.deltaTables(session, schema, Lists.transform(relations, TableInfo::tableName))::contains : _ -> true;
         Map<SchemaTableName, RelationType> types = new LinkedHashMap<>();
         for (TableInfo relation : relations) {
@@ -263,12 +260,6 @@ record HiveCatalog(Metastores metastores, ManagedFolders folders, MetastoreConfi
     {
         return Optional.of(schema).filter(Metastores::isVisible).flatMap(metastores.of(session)::getDatabase)
                 .orElseThrow(() -> new TrinoException(StandardErrorCode.SCHEMA_NOT_FOUND, "Schema %s not found".formatted(schema)));
-    }
-
-    // A Hive metastore takes the schema's name for a pattern
-    private Stream<TableInfo> relations(ConnectorSession session, String schema)
-    {
-        return metastores.of(session).getTables(schema).stream().filter(table -> table.tableName().getSchemaName().equals(schema));
     }
 
     private static boolean isRefusal(TrinoException failure)

@@ -13,6 +13,7 @@ import io.trino.plugin.hive.metastore.MetastoreTypeConfig;
 import io.trino.plugin.hive.metastore.file.FileHiveMetastoreConfig;
 import io.trino.plugin.hive.metastore.file.FileHiveMetastoreConfig.VersionCompatibility;
 import io.trino.plugin.hive.metastore.glue.GlueCache;
+import software.amazon.awssdk.services.glue.GlueClient;
 
 import java.util.Optional;
 
@@ -41,6 +42,7 @@ public final class HiveCatalogModule
                 .setDisableLocationChecks(true));
         install(new HiveMetastoreModule(Optional.empty(), false));
         newOptionalBinder(binder, GlueCache.class);
+        newOptionalBinder(binder, GlueClient.class);
         binder.bind(MetastoreTypeConfig.MetastoreType.class).toInstance(type);
         binder.bind(boolean.class).annotatedWith(HideDeltaLakeTables.class).toInstance(false);
         binder.bind(Metastores.class).in(SINGLETON);

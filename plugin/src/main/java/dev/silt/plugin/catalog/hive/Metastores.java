@@ -8,8 +8,10 @@ import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.HiveMetastoreFactory;
 import io.trino.metastore.Table;
 import io.trino.metastore.TableAlreadyExistsException;
+import io.trino.metastore.TableInfo;
 import io.trino.metastore.cache.CachingHiveMetastore;
 import io.trino.metastore.cache.SharedHiveMetastoreCache.ImpersonationCachingHiveMetastoreFactory;
+import io.trino.plugin.hive.HiveMetadata;
 import io.trino.plugin.hive.metastore.MetastoreTypeConfig.MetastoreType;
 import io.trino.plugin.hive.metastore.glue.GlueCache;
 import io.trino.plugin.hive.util.HiveUtil;
@@ -17,6 +19,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
+import software.amazon.awssdk.services.glue.GlueClient;
 
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +28,7 @@ import java.util.Set;
 /**
  * Reaches the metastore as a session's user, and hides how its three kinds differ.
  */
-record Metastores(HiveMetastoreFactory factory, MetastoreType type, Optional<CachingHiveMetastore> cache, Optional<GlueCache> glueCache)
+record Metastores(HiveMetastoreFactory factory, MetastoreType type, Optional<CachingHiveMetastore> cache, Optional<GlueCache> glueCache, Optional<GlueClient> glueClient)
 {
     @Inject
     Metastores {}
@@ -97,7 +100,26 @@ record Metastores(HiveMetastoreFactory factory, MetastoreType type, Optional<Cac
      */
     void drop(ConnectorSession session, SchemaTableName name)
     {
-        of(session).dropTable(name.getSchemaName(), name.getTableName(), false);
+        try {
+            glue().ifPresentOrElse(glue -> glue.drop(name), () -> of(session).dropTable(name.getSchemaName(), name.getTableName(), false));
+        }
+        finally {
+            forget(name);
+        }
+    }
+
+    /**
+     * Past any cache.     */
+    boolean holdsTables(ConnectorSession session, String schema)
+    {
+        forgetAll();
+        return glue().map(glue -> glue.holdsTables(schema)).orElseGet(() -> !relations(session, schema).isEmpty());
+    }
+
+    List<TableInfo> relations(ConnectorSession session, String schema)
+    {
+        // A Hive metastore takes the schema's name for a pattern
+        return of(session).getTables(schema).stream().filter(table -> table.tableName().getSchemaName().equals(schema)).toList();
     }
 
     /**
@@ -106,11 +128,11 @@ record Metastores(HiveMetastoreFactory factory, MetastoreType type, Optional<Cac
     void rename(ConnectorSession session, Table entry, SchemaTableName target)
     {
         Entries.checkName(target.getTableName());
-        if (type == MetastoreType.GLUE || (type == MetastoreType.THRIFT && !Entries.isManaged(entry))) {
+        if (type == MetastoreType.THRIFT && !Entries.isManaged(entry)) {
             of(session).renameTable(entry.getDatabaseName(), entry.getTableName(), target.getSchemaName(), target.getTableName());
             return;
         }
-        create(session, Entries.copy(session, entry, target));
+        copy(session, entry, target);
         try {
             drop(session, entry.getSchemaTableName());
         }
@@ -121,6 +143,26 @@ record Metastores(HiveMetastoreFactory factory, MetastoreType type, Optional<Cac
                 throw e;
             }
         }
+    }
+
+    private void copy(ConnectorSession session, Table entry, SchemaTableName target)
+    {
+        Table copy = Entries.copy(session, entry, target);
+        if (glue().isEmpty()) {
+            create(session, copy);
+            return;
+        }
+        boolean created = glue().orElseThrow().copy(entry.getSchemaTableName(), target, copy.getParameters());
+        forget(target);
+        // A retry may have met its own first attempt
+        if (!created && entry(session, target).filter(found -> session.getQueryId().equals(found.getParameters().get(HiveMetadata.TRINO_QUERY_ID_NAME))).isEmpty()) {
+            throw Entries.taken(target, null);
+        }
+    }
+
+    private Optional<GlueCalls> glue()
+    {
+        return glueClient.map(GlueCalls::new);
     }
 
     void forget(SchemaTableName name)
