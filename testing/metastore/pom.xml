@@ -12,7 +12,8 @@
         <dependency>
             <groupId>org.apache.hive</groupId>
             <artifactId>hive-standalone-metastore-server</artifactId>
-            <version>4.0.1</version>
+            <!-- The last with the calls that the Hive client in Spark makes -->
+            <version>4.0.0</version>
             <!-- Only the archive has the schema for Derby. It brings its own libraries, but for Hadoop. -->
             <type>tar.gz</type>
             <classifier>bin</classifier>

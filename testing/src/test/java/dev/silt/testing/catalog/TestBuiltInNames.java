@@ -6,6 +6,8 @@ import com.google.common.collect.ImmutableMap;
 import dev.silt.metadata.error.DeltaErrorCode;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.scan.PacedSplitSource;
+import dev.silt.testing.S3Server;
+import dev.silt.testing.server.PropertiesFile;
 import io.airlift.units.DataSize;
 import io.trino.Session;
 import io.trino.filesystem.Location;
@@ -25,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -193,6 +196,23 @@ final class TestBuiltInNames
     void anUnknownPropertyStopsTheCatalogByName(String name)
     {
         assertThatThrownBy(() -> createCatalog(newName(), ImmutableMap.of(name, "1"))).hasMessageContaining("'" + name + "' was not used");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"hive-metastore", "glue", "file-metastore"})
+    void anExampleFileStartsACatalog(String example)
+            throws IOException, InterruptedException
+    {
+        Map<String, String> properties = new HashMap<>(PropertiesFile.read(Path.of("../etc/examples", example + ".properties")));
+        properties.putAll(S3Server.shared().catalogProperties());
+        properties.putAll(switch (example) {
+            case "glue" -> GlueServer.shared().catalogProperties();
+            case "hive-metastore" -> ImmutableMap.of("hive.metastore.uri", HiveServer.shared().uri());
+            default -> ImmutableMap.of("hive.metastore.catalog.dir", S3Server.newLocation());
+        });
+        String name = newName();
+        silt.runner().createCatalog(name, properties.remove("connector.name"), properties);
+        assertThat(rows("SHOW SCHEMAS FROM " + name)).contains("[information_schema]");
     }
 
     @Test
