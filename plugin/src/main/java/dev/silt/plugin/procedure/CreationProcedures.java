@@ -89,8 +89,8 @@ public final class CreationProcedures
             SiltTableHandle latest = Calls.find(session, opened, access.table());
             OpenTable source = opened.open(session, version == null ? latest : opened.atVersion(session, latest, version));
             // The clone has no row filter or mask, and a rule may know a column by its name of today or of then
-            access.checkCanSelectEverything(opened.open(session, latest).definition().schema());
-            access.checkCanSelectEverything(source.definition().schema());
+            access.checkCanSelectEverythingAndFiles(opened.open(session, latest).definition().schema());
+            access.checkCanSelectEverythingAndFiles(source.definition().schema());
             create(session, name, ImmutableMap.of(), clone -> new ShallowClone(clone, source.store(), source.snapshot()).create());
         });
     }

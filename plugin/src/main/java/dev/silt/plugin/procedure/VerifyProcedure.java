@@ -78,7 +78,7 @@ public final class VerifyProcedure
     public NoArguments prepare(ConnectorSession session, TableAccess access, OpenTable table, Map<String, Object> values)
     {
         // Its errors show paths, which hold partition values, and its history entry is a commit
-        access.checkCanSelectEverything(table.definition().schema());
+        access.checkCanSelectEverythingAndFiles(table.definition().schema());
         access.checkCanInsert();
         return new NoArguments();
     }
