@@ -9,6 +9,7 @@ import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.log.LogListing;
+import dev.silt.metadata.schema.Micros;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.storage.CloseableIterator;
 import dev.silt.metadata.storage.ReadAhead;
@@ -120,8 +121,12 @@ public final class History
         if (version < firstStamped) {
             return fileTimes.get(version);
         }
-        return info.map(found -> found.number(CommitInfo.IN_COMMIT_TIMESTAMP)).orElse(OptionalLong.empty())
+        long millis = info.map(found -> found.number(CommitInfo.IN_COMMIT_TIMESTAMP)).orElse(OptionalLong.empty())
                 .orElseThrow(() -> store.error(DELTA_LAKE_INVALID_TABLE, "the table uses in-commit timestamps, but commit %s has none".formatted(version)));
+        if (!Micros.fitsWithZone(millis)) {
+            throw store.error(DELTA_LAKE_INVALID_TABLE, "the in-commit timestamp of file %s is out of range: %s".formatted(LogFile.commitLocation(store.root(), version), millis));
+        }
+        return millis;
     }
 
     /**
