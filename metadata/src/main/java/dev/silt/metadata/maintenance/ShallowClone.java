@@ -20,10 +20,11 @@ import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.log.VersionChecksum.Totals;
 import dev.silt.metadata.schema.ColumnIds;
 import dev.silt.metadata.snapshot.Snapshot;
-import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.Location;
 
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +32,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
+import static com.google.common.base.Strings.emptyToNull;
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 /**
@@ -93,6 +96,13 @@ public record ShallowClone(MaintainedTable target, TableStore source, Snapshot s
         if (url.startsWith(target.store().root().location().toString())) {
             throw target.store().error(NOT_SUPPORTED, "its folder holds the file %s of %s, which dropping it would delete; choose another name".formatted(url, source.name()));
         }
-        return url.substring(0, url.length() - location.path().length()) + TableRoot.toLogPath(location.path());
+        String authority = url.substring(url.indexOf("://") + 3, url.length() - location.path().length() - 1);
+        try {
+            // Exactly as Hadoop spells it, since Spark compares these as text when it deletes rows
+            return new URI(location.scheme().orElseThrow(), emptyToNull(authority), "/" + location.path(), null, null).toString();
+        }
+        catch (URISyntaxException e) {
+            throw source.error(DELTA_LAKE_INVALID_TABLE, "file %s has no valid URI".formatted(url), e);
+        }
     }
 }

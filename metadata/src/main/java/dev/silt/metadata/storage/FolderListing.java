@@ -15,6 +15,9 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
+import static com.google.common.base.Throwables.getCausalChain;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+
 /**
  * Looks at a table's folder, and at those around it, as storage shows them.
  */
@@ -23,6 +26,8 @@ public final class FolderListing
     private static final String LOG = "_delta_log";
     // Delta's log, Hudi's timeline and Iceberg's metadata
     private static final Pattern TABLE_MARK = Pattern.compile("(?:^|/)(" + LOG + "/|\\.hoodie/|metadata/(?=[^/]*\\.metadata\\.json(\\.gz)?$))");
+    // The file systems have no common exception for it
+    private static final Pattern REFUSAL = Pattern.compile("\\b403\\b|denied|forbidden|does not have", Pattern.CASE_INSENSITIVE);
 
     private FolderListing() {}
 
@@ -106,8 +111,20 @@ public final class FolderListing
         try {
             return store.fileSystem().listFiles(Location.of(folder + "/" + LOG)).hasNext();
         }
-        catch (IOException | IllegalArgumentException | TrinoException _) {
+        catch (IllegalArgumentException _) {
+            // Above the root of the file system
             return false;
         }
+        catch (IOException | TrinoException e) {
+            if (getCausalChain(e).stream().anyMatch(FolderListing::isRefusal)) {
+                return false;
+            }
+            throw store.storageError("list " + folder + "/" + LOG, e);
+        }
+    }
+
+    private static boolean isRefusal(Throwable failure)
+    {
+        return failure instanceof TrinoException coded ? coded.getErrorCode().equals(PERMISSION_DENIED.toErrorCode()) : REFUSAL.matcher(failure.toString()).find();
     }
 }
