@@ -42,6 +42,7 @@ import java.util.Map;
 import java.util.Optional;
 
 import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.BooleanType.BOOLEAN;
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_DAY;
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
 
@@ -84,22 +85,31 @@ final class FooterStatistics
     private static void add(ObjectNode json, Column leaf, List<ColumnChunkMetadata> chunks)
             throws IOException
     {
-        if (chunks.stream().allMatch(chunk -> chunk.getStatistics().isNumNullsSet())) {
+        List<ColumnChunkMetadata> withValues = chunks.stream().filter(chunk -> chunk.getStatistics().getNumNulls() != chunk.getValueCount()).toList();
+        boolean needsBounds = !withValues.isEmpty() && StatisticsJson.hasBounds(leaf.type()) && !leaf.type().equals(BOOLEAN);
+        // A null count says that the column's statistics are complete, and ANALYZE would not fill in the bounds
+        if ((!needsBounds || addBounds(json, leaf, withValues)) && chunks.stream().allMatch(chunk -> chunk.getStatistics().isNumNullsSet())) {
             put(json, StatisticsJson.NULL_COUNT, leaf, BIGINT, chunks.stream().mapToLong(chunk -> chunk.getStatistics().getNumNulls()).sum());
         }
-        List<ColumnChunkMetadata> withValues = chunks.stream().filter(chunk -> chunk.getStatistics().getNumNulls() != chunk.getValueCount()).toList();
-        if (withValues.isEmpty() || !withValues.stream().allMatch(chunk -> chunk.getStatistics().hasNonNullValue())) {
-            return;
+    }
+
+    private static boolean addBounds(ObjectNode json, Column leaf, List<ColumnChunkMetadata> withValues)
+            throws IOException
+    {
+        if (!withValues.stream().allMatch(chunk -> chunk.getStatistics().hasNonNullValue())) {
+            return false;
         }
         Statistics<?> all = withValues.getFirst().getStatistics().copy();
         withValues.forEach(chunk -> all.mergeStatistics(chunk.getStatistics()));
         Type type = leaf.type();
         Optional<Object> min = toNative(type, all.type(), all.genericGetMin()).flatMap(value -> PortableBounds.of(type, value, false));
         Optional<Object> max = toNative(type, all.type(), all.genericGetMax()).flatMap(value -> PortableBounds.of(type, value, true));
-        if (min.isPresent() && max.isPresent()) {
-            put(json, StatisticsJson.MIN_VALUES, leaf, type, min.get());
-            put(json, StatisticsJson.MAX_VALUES, leaf, type, max.get());
+        if (min.isEmpty() || max.isEmpty()) {
+            return false;
         }
+        put(json, StatisticsJson.MIN_VALUES, leaf, type, min.get());
+        put(json, StatisticsJson.MAX_VALUES, leaf, type, max.get());
+        return true;
     }
 
     // A footer's bounds for floating point leave NaN out, and those for INT96 have no agreed order

@@ -9,10 +9,13 @@ import dev.silt.metadata.schema.PartitionValues;
 import dev.silt.metadata.storage.DurableLocalFileSystem;
 import dev.silt.metadata.storage.FolderListing;
 import dev.silt.metadata.storage.TableStore;
+import io.trino.filesystem.Location;
 import io.trino.spi.TrinoException;
 import io.trino.spi.type.Type;
 
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -56,17 +59,24 @@ record ParquetFolder(List<ParquetFolder.Entry> files, List<String> partitionName
     static ParquetFolder list(TableStore store)
     {
         FolderListing.enclosingTable(store).ifPresent(outer -> {
-            throw new MalformedException("it is inside the Delta table at %s, whose files it may hold".formatted(outer));
+            throw new MalformedException("it is inside the table at %s, whose files it may hold".formatted(outer));
         });
         List<Entry> files = new ArrayList<>();
+        Set<String> folders = new HashSet<>();
         FolderListing.forEachFile(store, (path, file) -> {
+            for (int slash = path.lastIndexOf('/'); slash >= 0 && folders.add(path.substring(0, slash + 1)); ) {
+                slash = path.lastIndexOf('/', slash - 1);
+            }
             if (isOfAnotherTable(path)) {
                 throw new MalformedException("file %s shows that it holds a table of its own, whose log alone knows which files count".formatted(path));
             }
-            if (file.length() > 0 && !FolderListing.isHidden(path, folder -> !folder.startsWith(".") && folder.contains("="))) {
+            if (file.length() > 0 && !isHidden(path)) {
                 files.add(new Entry(path, file.length(), file.lastModified().toEpochMilli()));
             }
         });
+        if (store.root().isLocal()) {
+            checkNoLinkedFolder(store, "", folders);
+        }
         if (files.isEmpty()) {
             throw new MalformedException("it holds no Parquet file");
         }
@@ -104,6 +114,31 @@ record ParquetFolder(List<ParquetFolder.Entry> files, List<String> partitionName
         catch (TrinoException _) {
             return false;
         }
+    }
+
+    // A listing does not enter one, so its rows would be left out
+    private static void checkNoLinkedFolder(TableStore store, String parent, Set<String> listed)
+    {
+        try {
+            for (Location child : store.fileSystem().listDirectories(store.root().child(parent))) {
+                String path = child.path().substring(store.root().location().path().length());
+                if (isHidden(path)) {
+                    continue;
+                }
+                if (!listed.contains(path) && store.fileSystem().listFiles(child).hasNext()) {
+                    throw new MalformedException("its folder %s is a link; replace it with a real folder".formatted(path));
+                }
+                checkNoLinkedFolder(store, path, listed);
+            }
+        }
+        catch (IOException e) {
+            throw store.storageError("list " + store.root().child(parent), e);
+        }
+    }
+
+    private static boolean isHidden(String path)
+    {
+        return FolderListing.isHidden(path, folder -> !folder.startsWith(".") && folder.contains("="));
     }
 
     private static boolean isOfAnotherTable(String path)

@@ -1,6 +1,7 @@
 package dev.silt.metadata.storage;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
@@ -26,6 +27,10 @@ public final class FolderListing
     private static final String LOG = "_delta_log";
     // Delta's log, Hudi's timeline and Iceberg's metadata
     private static final Pattern TABLE_MARK = Pattern.compile("(?:^|/)(" + LOG + "/|\\.hoodie/|metadata/(?=[^/]*\\.metadata\\.json(\\.gz)?$))");
+    private static final String ICEBERG_LOG = "metadata";
+    private static final List<String> LOG_FOLDERS = ImmutableList.of(LOG, ".hoodie", "_spark_metadata", ICEBERG_LOG);
+    private static final Pattern ICEBERG_FILE = Pattern.compile("/metadata/[^/]*(\\.metadata\\.json(\\.gz)?|-m\\d+\\.avro|snap-[^/]*\\.avro)$");
+    private static final int MAX_FILES_TO_TELL = 1000;
     // The file systems have no common exception for it
     private static final Pattern REFUSAL = Pattern.compile("\\b403\\b|denied|forbidden|does not have", Pattern.CASE_INSENSITIVE);
 
@@ -92,24 +97,37 @@ public final class FolderListing
     }
 
     /**
-     * The Delta table that has this one's folder inside its own. A folder that the caller may not list counts as none.
+     * The table, of any format, that has this one's folder inside its own. A folder that the caller may not list counts as none.
      */
     public static Optional<String> enclosingTable(TableStore store)
     {
         String url = store.root().url();
         int top = url.indexOf('/', url.indexOf("://") + 3);
         for (int end = url.lastIndexOf('/'); top >= 0 && end >= top; end = url.lastIndexOf('/', end - 1)) {
-            if (holdsLog(store, url.substring(0, end))) {
-                return Optional.of(url.substring(0, end));
+            String folder = url.substring(0, end);
+            if (LOG_FOLDERS.stream().anyMatch(log -> holdsLog(store, folder, log))) {
+                return Optional.of(folder);
             }
         }
         return Optional.empty();
     }
 
-    private static boolean holdsLog(TableStore store, String folder)
+    private static boolean holdsLog(TableStore store, String folder, String log)
     {
         try {
-            return store.fileSystem().listFiles(Location.of(folder + "/" + LOG)).hasNext();
+            Location location = Location.of(folder + "/" + log);
+            // A disk refuses to list a plain file
+            if (store.root().isLocal() && !store.fileSystem().directoryExists(location).orElse(true)) {
+                return false;
+            }
+            FileIterator files = store.fileSystem().listFiles(location);
+            // Anybody may have a folder by Iceberg's name, and a large one
+            for (int seen = 0; seen < MAX_FILES_TO_TELL && files.hasNext(); seen++) {
+                if (!log.equals(ICEBERG_LOG) || ICEBERG_FILE.matcher(files.next().location().path()).find()) {
+                    return true;
+                }
+            }
+            return false;
         }
         catch (IllegalArgumentException _) {
             // Above the root of the file system
@@ -119,7 +137,7 @@ public final class FolderListing
             if (getCausalChain(e).stream().anyMatch(FolderListing::isRefusal)) {
                 return false;
             }
-            throw store.storageError("list " + folder + "/" + LOG, e);
+            throw store.storageError("list " + folder + "/" + log, e);
         }
     }
 

@@ -145,8 +145,44 @@ final class TestConversion
     void refusesAPartOfAnotherTableAndATakenName()
     {
         String other = create("WITH (partitioned_by = ARRAY['p']) AS SELECT 1 id, 1 p");
-        assertFails("CALL system.convert_table('test', 'a', 'file://%s/p=1')", folder(other)).hasMessageContaining("inside the Delta table");
+        assertFails("CALL system.convert_table('test', 'a', 'file://%s/p=1')", folder(other)).hasMessageContaining("inside the table");
         assertFails("CALL system.convert_table('test', '%s', 'file://%s')", other, root).hasErrorCode(StandardErrorCode.TABLE_ALREADY_EXISTS);
+    }
+
+    @Test
+    void refusesAPartOfATableOfAnotherFormat()
+            throws IOException
+    {
+        write("data/a.parquet", "optional int32 x;", 1);
+        put(root.resolve("metadata/notes.json"), Duration.ZERO);
+        for (String path : List.of("metadata/v1.metadata.json", ".hoodie/hoodie.properties", "_spark_metadata/0")) {
+            Path file = put(root.resolve(path), Duration.ZERO);
+            assertFails("CALL system.convert_table('test', 'a', 'file://%s/data')", root).hasMessageContaining("inside the table at file://" + root);
+            Files.delete(file);
+        }
+        String table = newName();
+        execute("CALL system.convert_table('test', '%s', 'file://%s/data')", table, root);
+        assertThat(contents(table)).containsExactly("[1]");
+    }
+
+    @Test
+    void refusesALinkedFolder()
+            throws IOException
+    {
+        write("p=1/q=1/a.parquet", "optional int32 x;", 1);
+        Files.createSymbolicLink(Files.createDirectories(root.resolve("p=2")).resolve("q=1"), root.resolve("p=1/q=1"));
+        assertRefused("", "its folder p=2/q=1/ is a link");
+    }
+
+    @Test
+    void leavesBoundsThatFootersCannotGiveToAnalyze()
+            throws IOException
+    {
+        place("a.parquet", "SELECT 1e0 x");
+        String table = convert("");
+        execute("ANALYZE %s", table);
+        LogFixture log = new LogFixture(root);
+        assertThat(statistics(log.actions(log.latestVersion(), "add").getFirst()).at("/maxValues/x").asDouble()).isEqualTo(1);
     }
 
     private String convert(String more)

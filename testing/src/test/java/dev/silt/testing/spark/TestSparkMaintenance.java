@@ -1,11 +1,10 @@
 package dev.silt.testing.spark;
 
-import java.util.List;
-
 import dev.silt.testing.TestingSilt;
 import io.trino.Session;
 import org.junit.jupiter.api.Test;
 
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
