@@ -40,7 +40,19 @@ public final class RowRules
         boolean isCarried(int position, int channel);
     }
 
-    private record Rule(String name, SparkExpression expression) {}
+    /**
+     * @param channels those that the expression reads
+     */
+    private record Rule(String name, SparkExpression expression, List<Integer> channels)
+    {
+        /**
+         * The right to update some columns is no right to see the others, so an error does not quote them.
+         */
+        boolean mayQuote(Carried carried, int position)
+        {
+            return channels.stream().noneMatch(channel -> carried.isCarried(position, channel));
+        }
+    }
 
     private final TableStore store;
     private final List<Column> columns;
@@ -61,14 +73,14 @@ public final class RowRules
             Field field = columns.get(channel).root();
             Optional<String> text = SparkExpression.generationText(field);
             if (text.isPresent()) {
-                generators.put(channel, compile("generated column " + field.name(), () -> SparkExpression.generating(schema, field, text.get())));
+                generators.put(channel, compile("generated column " + field.name(), schema, text.get(), () -> SparkExpression.generating(schema, field, text.get())));
             }
             addInvariants(schema, columns.get(channel));
         }
         String prefix = TableConfiguration.CONSTRAINT_PREFIX;
         definition.metadata().configuration().forEach((key, text) -> {
             if (text != null && key.regionMatches(true, 0, prefix, 0, prefix.length())) {
-                conditions.add(compile("CHECK constraint " + key.substring(prefix.length()), () -> SparkExpression.predicate(schema, text)));
+                conditions.add(compile("CHECK constraint " + key.substring(prefix.length()), schema, text, () -> SparkExpression.predicate(schema, text)));
             }
         });
     }
@@ -91,7 +103,7 @@ public final class RowRules
         Page given = new Page(page.getPositionCount(), blocks.clone());
         generators.forEach((channel, rule) -> blocks[channel] = asStored(channel, generate(rule, given, channel, carried)));
         Page result = new Page(page.getPositionCount(), blocks);
-        check(result);
+        check(result, carried);
         return result;
     }
 
@@ -100,13 +112,19 @@ public final class RowRules
      */
     public void check(Page page)
     {
+        check(page, (_, _) -> false);
+    }
+
+    private void check(Page page, Carried carried)
+    {
         fieldChecks.check(page);
         for (Rule rule : conditions) {
-            Block outcomes = evaluate(rule, page);
+            Block outcomes = evaluate(rule, page, carried);
             for (int position = 0; position < page.getPositionCount(); position++) {
                 // Unlike standard SQL, Delta fails a row whose condition is NULL
                 if (outcomes.isNull(position) || !BOOLEAN.getBoolean(outcomes, position)) {
-                    throw store.error(CONSTRAINT_VIOLATION, "%s %s is violated by %s".formatted(rule.name(), rule.expression(), rule.expression().describeRow(page, position)));
+                    String row = rule.mayQuote(carried, position) ? rule.expression().describeRow(page, position) : "an updated row";
+                    throw store.error(CONSTRAINT_VIOLATION, "%s %s is violated by %s".formatted(rule.name(), rule.expression(), row));
                 }
             }
         }
@@ -114,26 +132,30 @@ public final class RowRules
 
     private void addInvariants(TableSchema schema, Column column)
     {
-        SparkExpression.invariantText(column.field()).ifPresent(text -> conditions.add(compile("invariant of column " + column.name(), () -> SparkExpression.predicate(schema, text))));
+        SparkExpression.invariantText(column.field())
+                .ifPresent(text -> conditions.add(compile("invariant of column " + column.name(), schema, text, () -> SparkExpression.predicate(schema, text))));
         column.children().forEach(child -> addInvariants(schema, child));
     }
 
-    private Rule compile(String name, Supplier<SparkExpression> compiler)
+    private Rule compile(String name, TableSchema schema, String text, Supplier<SparkExpression> compiler)
     {
         try {
-            return new Rule(name, compiler.get());
+            return new Rule(name, compiler.get(), SparkExpression.columns(schema, text).stream().map(column -> schema.fields().indexOf(column.root())).toList());
         }
         catch (ExpressionException e) {
             throw store.error(NOT_SUPPORTED, "%s: %s".formatted(name, e.getMessage()), e);
         }
     }
 
-    private Block evaluate(Rule rule, Page page)
+    private Block evaluate(Rule rule, Page page, Carried carried)
     {
         try {
             return rule.expression().evaluate(page);
         }
         catch (ExpressionException e) {
+            if (!IntStream.range(0, page.getPositionCount()).allMatch(position -> rule.mayQuote(carried, position))) {
+                throw store.error(CONSTRAINT_VIOLATION, "%s %s fails for an updated row".formatted(rule.name(), rule.expression()));
+            }
             throw store.error(CONSTRAINT_VIOLATION, "%s %s".formatted(rule.name(), e.getMessage()), e);
         }
     }
@@ -142,11 +164,13 @@ public final class RowRules
     {
         SparkExpression expression = rule.expression();
         Block given = page.getBlock(channel);
-        Block computed = evaluate(rule, page);
+        Block computed = evaluate(rule, page, carried);
         for (int position = 0; position < page.getPositionCount(); position++) {
             if (!given.isNull(position) && !carried.isCarried(position, channel) && !expression.agree(given, computed, position)) {
-                throw store.error(CONSTRAINT_VIOLATION, "%s %s is %s for %s, but %s was given".formatted(
-                        rule.name(), expression, expression.describeValue(computed, position), expression.describeRow(page, position), expression.describeValue(given, position)));
+                String expected = rule.mayQuote(carried, position)
+                        ? expression.describeValue(computed, position) + " for " + expression.describeRow(page, position)
+                        : "another value for an updated row";
+                throw store.error(CONSTRAINT_VIOLATION, "%s %s is %s, but %s was given".formatted(rule.name(), expression, expected, expression.describeValue(given, position)));
             }
         }
         return computed;

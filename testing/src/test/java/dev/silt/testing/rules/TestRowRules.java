@@ -25,7 +25,8 @@ final class TestRowRules
         assertFails("INSERT INTO %s VALUES (2, NULL), (11, ROW(''))", table)
                 .hasErrorCode(CONSTRAINT_VIOLATION)
                 .hasMessage("Delta table test.%s: CHECK constraint named [id < 10 OR length(r.name) > 0] is violated by the row with id = 11, r.name = ''", table);
-        assertFails("UPDATE %s SET id = id + 20", table).hasMessageEndingWith("is violated by the row with id = 21, r.name = NULL");
+        assertFails("UPDATE %s SET id = id + 20", table).hasMessageEndingWith("is violated by an updated row");
+        assertFails("UPDATE %s SET id = 21, r = NULL", table).hasMessageEndingWith("is violated by the row with id = 21, r.name = NULL");
         assertThat(rows("SELECT id FROM %s ORDER BY id", table)).containsExactly("[1]", "[10]");
     }
 
