@@ -1,6 +1,8 @@
 package dev.silt.merge.optimize;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import com.google.common.collect.Streams;
 import dev.silt.merge.file.CreatedFiles;
 import dev.silt.metadata.action.Action;
@@ -38,16 +40,23 @@ public final class Rewrite
     private final Map<Integer, DataFile> inputs = new TreeMap<>();
     private final NavigableMap<Integer, Label> labels = new TreeMap<>();
     private final List<RewriteReport.Written> outputs = new ArrayList<>();
+    private long bytesRead;
     private long rowsRead;
 
     public Rewrite(TableStore store, Collection<Slice> reports)
     {
         this.store = store;
+        // Each clustered file draws on nearly all inputs
+        Interner<String> numbers = Interners.newStrongInterner();
         for (RewriteReport report : RewriteReport.decode(reports)) {
-            outputs.addAll(report.written());
+            for (RewriteReport.Written file : report.written()) {
+                RowMoves.Output moves = file.moves().withInputs(file.moves().inputs().stream().map(numbers::intern).toList());
+                outputs.add(new RewriteReport.Written(file.slice(), file.file(), file.stats(), file.rows(), moves));
+            }
             report.read().ifPresent(read -> {
                 inputs.putAll(read.files());
                 labels.put(read.group(), read.label());
+                bytesRead += read.bytes();
                 rowsRead += read.rows();
             });
         }
@@ -71,8 +80,10 @@ public final class Rewrite
         List<String> created = outputs.stream().flatMap(output -> Stream.concat(Stream.of(store.resolve(output.file().path()).toString()), output.moves().runsFile().stream())).toList();
         return CreatedFiles.deleteUnlessCommitted(store, created, () -> {
             long rowsWritten = outputs.stream().mapToLong(RewriteReport.Written::rows).sum();
-            if (rowsWritten != rowsRead) {
-                throw store.error(DELTA_LAKE_BAD_WRITE, "optimize read %s rows and wrote %s; nothing was changed".formatted(rowsRead, rowsWritten));
+            long bytes = inputs.values().stream().mapToLong(DataFile::size).sum();
+            // Rows that went missing here would never show as a change
+            if (bytesRead != bytes || rowsWritten != rowsRead) {
+                throw store.error(DELTA_LAKE_BAD_WRITE, "optimize read %s of %s bytes and wrote %s of %s rows; nothing was changed".formatted(bytesRead, bytes, rowsWritten, rowsRead));
             }
             return transactions.commitAndTell(store, new Transaction(Optional.of(snapshot), described, ImmutableList.of(), actions, resolution.apply(moves()))).transaction().actions();
         });

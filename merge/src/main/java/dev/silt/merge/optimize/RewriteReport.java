@@ -1,5 +1,6 @@
 package dev.silt.merge.optimize;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Multimaps;
 import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.commit.RowMoves;
@@ -31,8 +32,9 @@ public record RewriteReport(Optional<Read> read, List<Written> written)
      * The input of one task.
      *
      * @param files by number; one that several tasks share is in the report of the first
+     * @param bytes the length of its ranges
      */
-    public record Read(int group, Label label, Map<Integer, DataFile> files, long rows) {}
+    public record Read(int group, Label label, Map<Integer, DataFile> files, long bytes, long rows) {}
 
     /**
      * One new file.
@@ -60,14 +62,14 @@ public record RewriteReport(Optional<Read> read, List<Written> written)
     }
 
     /**
-     * From the chunks of any number of reports, in any order.
+     * From the chunks of any number of reports, in any order. Each is decoded when it is reached.
      */
-    static List<RewriteReport> decode(Collection<Slice> chunks)
+    static Iterable<RewriteReport> decode(Collection<Slice> chunks)
     {
-        return Multimaps.index(chunks, chunk -> chunk.slice(0, 2 * Long.BYTES)).asMap().values().stream().map(parts -> {
+        return Iterables.transform(Multimaps.index(chunks, chunk -> chunk.slice(0, 2 * Long.BYTES)).asMap().values(), parts -> {
             byte[] bytes = new byte[parts.stream().mapToInt(part -> part.length() - HEADER_BYTES).sum()];
             parts.forEach(part -> part.getBytes(HEADER_BYTES, bytes, part.getInt(2 * Long.BYTES), part.length() - HEADER_BYTES));
             return CODEC.fromJson(bytes);
-        }).toList();
+        });
     }
 }

@@ -192,7 +192,8 @@ public final class RewriteSource
     private Page report()
     {
         Map<Integer, DataFile> files = task.ranges().stream().filter(range -> range.start() == 0).collect(toImmutableMap(range -> range.fileId().orElseThrow(), FileRange::file));
-        List<Slice> chunks = new RewriteReport(Optional.of(new RewriteReport.Read(task.group(), task.label(), files, rows)), output.finish()).encode();
+        long bytes = task.ranges().stream().mapToLong(FileRange::length).sum();
+        List<Slice> chunks = new RewriteReport(Optional.of(new RewriteReport.Read(task.group(), task.label(), files, bytes, rows)), output.finish()).encode();
         BlockBuilder messages = VARCHAR.createBlockBuilder(null, chunks.size());
         chunks.forEach(chunk -> VARCHAR.writeSlice(messages, chunk));
         Stream<Type> nulls = Stream.concat(shuffled.stream().map(Column::type), Stream.of(BIGINT));
