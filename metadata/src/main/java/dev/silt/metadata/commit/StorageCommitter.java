@@ -5,6 +5,7 @@ import dev.silt.metadata.storage.ConditionalPuts;
 import dev.silt.metadata.storage.TableStore;
 import io.airlift.log.Logger;
 import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoOutputFile;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -38,6 +39,8 @@ public final class StorageCommitter
     static Outcome put(TableStore store, long version, byte[] content)
     {
         Location location = LogFile.commitLocation(store.root(), version);
+        // Makes no request, so a refusal here, as of vended credentials, leaves no doubt
+        TrinoOutputFile file = store.fileSystem().newOutputFile(location);
         boolean interrupted = false;
         try {
             for (int attempt = 0; ; attempt++) {
@@ -46,7 +49,7 @@ public final class StorageCommitter
                 Backoff.pause(attempt);
                 Exception failure;
                 try {
-                    store.fileSystem().newOutputFile(location).createExclusive(content);
+                    file.createExclusive(content);
                     return new Outcome.Committed();
                 }
                 catch (UnsupportedOperationException e) {

@@ -188,6 +188,15 @@ final class TestVendedCredentials
     }
 
     @Test
+    void aRefusalToWriteIsNoUnknownOutcome()
+    {
+        runner.execute("CREATE TABLE locked (x int) WITH (location = '%s/lake/locked')".formatted(bucket));
+        awaitUpkeep();
+        proxy.during(call -> call.body().contains("READ_WRITE"), _ -> new Http.Answer(403, ""), () ->
+                assertTrinoExceptionThrownBy(() -> runner.execute("ALTER TABLE locked ADD COLUMN y int")).hasErrorCode(PERMISSION_DENIED));
+    }
+
+    @Test
     void aLogCannotReachAnotherTablesFiles()
     {
         runner.execute("CREATE TABLE private WITH (location = '%s/lake/public-not') AS SELECT 1 x".formatted(bucket));
