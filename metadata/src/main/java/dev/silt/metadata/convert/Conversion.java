@@ -15,18 +15,24 @@ import dev.silt.metadata.evolution.TableDraft;
 import dev.silt.metadata.feature.IndexedColumns;
 import dev.silt.metadata.parquet.ParquetFile;
 import dev.silt.metadata.schema.Column;
+import dev.silt.metadata.schema.DecimalValues;
 import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.PartitionFolder;
 import dev.silt.metadata.schema.PartitionValues;
+import dev.silt.metadata.schema.StatisticsJson;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.airlift.units.DataSize;
 import io.trino.filesystem.Location;
 import io.trino.parquet.ParquetReaderOptions;
+import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.Type;
+import jakarta.annotation.Nullable;
 
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,15 +98,42 @@ public record Conversion(TableStore store, Map<String, Type> partitionTypes, Map
     private Footer footer(ParquetFolder.Entry entry, ParquetSchema firstSchema, List<Field> partitionFields, List<Column> leaves)
     {
         Map<String, String> values = new LinkedHashMap<>();
-        Streams.forEachPair(partitionFields.stream(), entry.partition().stream(), (field, folder) ->
-                values.put(field.name(), PartitionValues.format(field.type(), PartitionValues.parse(store, field, folder.value().orElse(null)))));
+        Streams.forEachPair(partitionFields.stream(), entry.partition().stream(), (field, folder) -> values.put(field.name(), partitionValue(field, folder)));
         DataFile data = new DataFile(TableRoot.toLogPath(entry.path()), entry.size(), entry.modificationTime(), values);
         return read(entry, file -> {
             ParquetSchema schema = ParquetSchema.of(file.schema(), entry.path());
             // The statistics are read by the first file's types
             firstSchema.unite(schema);
+            checkStoredPartitionColumns(entry, file, schema.root());
             return new Footer(schema, new AddFile(data, Optional.of(FooterStatistics.of(file, leaves))));
         });
+    }
+
+    @Nullable
+    private String partitionValue(Field field, PartitionFolder folder)
+    {
+        String text = PartitionValues.format(field.type(), PartitionValues.parse(store, field, folder.value().orElse(null)));
+        if (text != null && field.type() instanceof DecimalType && new BigDecimal(text).compareTo(DecimalValues.parse(folder.value().orElseThrow().strip())) != 0) {
+            throw new MalformedException("partition value %s of column %s does not fit %s".formatted(folder.value().orElseThrow(), field.name(), field.type()));
+        }
+        return text;
+    }
+
+    // Readers take the folder's value, and the next rewrite would erase the file's
+    private void checkStoredPartitionColumns(ParquetFolder.Entry entry, ParquetFile file, Field stored)
+            throws IOException
+    {
+        for (PartitionFolder folder : entry.partition()) {
+            int index = stored.indexOf(folder.name());
+            if (index < 0 || stored.children().get(index).is(Field.VOID)) {
+                continue;
+            }
+            Field field = stored.children().get(index);
+            boolean comparable = StatisticsJson.hasBounds(field.type());
+            if (!comparable || !FooterStatistics.holdsOnly(file, new Column(field, Column.Role.DATA), PartitionValues.parse(store, field, folder.value().orElse(null)))) {
+                throw new MalformedException("file %s stores the partition column %s too, and its footer does not show that every row has the folder's value".formatted(entry.path(), field.name()));
+            }
+        }
     }
 
     private List<Field> partitionFields(ParquetFolder folder, Field stored)

@@ -24,6 +24,7 @@ import io.trino.spi.type.TimestampType;
 import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.VarcharType;
+import jakarta.annotation.Nullable;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -80,6 +81,21 @@ final class FooterStatistics
             }
         }
         return json.toString();
+    }
+
+    /**
+     * Whether the footer shows a column to have one value in every row, as closely as bounds can.
+     */
+    static boolean holdsOnly(ParquetFile file, Column column, @Nullable Object value)
+            throws IOException
+    {
+        ObjectNode expected = ActionJson.MAPPER.createObjectNode().put(StatisticsJson.RECORD_COUNT, file.rowCount());
+        if (value != null) {
+            put(expected, StatisticsJson.MIN_VALUES, column, column.type(), PortableBounds.of(column.type(), value, false).orElse(value));
+            put(expected, StatisticsJson.MAX_VALUES, column, column.type(), PortableBounds.of(column.type(), value, true).orElse(value));
+        }
+        put(expected, StatisticsJson.NULL_COUNT, column, BIGINT, value == null ? file.rowCount() : 0L);
+        return file.rowCount() == 0 || expected.toString().equals(of(file, ImmutableList.of(column)));
     }
 
     private static void add(ObjectNode json, Column leaf, List<ColumnChunkMetadata> chunks)

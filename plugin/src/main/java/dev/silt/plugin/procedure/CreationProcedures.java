@@ -111,6 +111,9 @@ public final class CreationProcedures
 
     private void create(ConnectorSession session, SchemaTableName name, Map<String, Object> properties, Consumer<MaintainedTable> firstCommit)
     {
+        if (name.getTableName().contains("$")) {
+            throw new TrinoException(INVALID_PROCEDURE_ARGUMENT, "table_name cannot hold $, which marks metadata tables: " + name);
+        }
         if (tables.get().find(session, name).isPresent() || catalog.findView(session, name).isPresent()) {
             throw new TrinoException(TABLE_ALREADY_EXISTS, "Table already exists: " + name);
         }

@@ -73,6 +73,9 @@ final class RestoreProcedure
             throw store.error(INVALID_PROCEDURE_ARGUMENT, "restore takes either a version or a timestamp");
         }
         Optional<Long> millis = Optional.ofNullable((SqlTimestampWithTimeZone) values.get(TIMESTAMP)).map(SqlTimestampWithTimeZone::getEpochMillis);
+        millis.filter(time -> time > System.currentTimeMillis()).ifPresent(time -> {
+            throw store.error(INVALID_PROCEDURE_ARGUMENT, "cannot restore it as of %s, which is in the future".formatted(Instant.ofEpochMilli(time)));
+        });
         long version = millis.map(time -> new History(store, table.snapshot()).versionAt(Instant.ofEpochMilli(time))).orElseGet(() -> (Long) values.get(VERSION));
         if (version < 0 || version > table.snapshot().version()) {
             throw new History(store, table.snapshot()).unavailable("version %s does not exist".formatted(version));

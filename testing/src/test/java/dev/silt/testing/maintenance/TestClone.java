@@ -82,6 +82,7 @@ final class TestClone
         assertFails("CALL system.clone_table('absent', 'a', 'test', '%s')", source).hasErrorCode(StandardErrorCode.SCHEMA_NOT_FOUND);
         assertFails("CALL system.clone_table('test', 'a', 'test', '%s', 5)", source).hasMessageContaining("version 5 does not exist");
         assertFails("CALL system.clone_table('test', 'a', 'test', '%s', -1)", source).hasMessageContaining("version -1 does not exist");
+        assertFails("CALL system.clone_table('test', '%1$s$files', 'test', '%1$s')", source).hasMessageContaining("marks metadata tables");
         assertFails("CALL system.clone_table('test', 'a', NULL, 'b')").hasMessage("source_schema_name cannot be null or empty");
     }
 

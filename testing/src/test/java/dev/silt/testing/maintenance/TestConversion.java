@@ -166,6 +166,15 @@ final class TestConversion
     }
 
     @Test
+    void changesNoValueOfAPartitionColumn()
+            throws IOException
+    {
+        write("p=1.25/id=7/a.parquet", "optional int32 id; optional int32 x;", 1);
+        assertRefused("", "stores the partition column id too");
+        assertRefused(", MAP(ARRAY['p'], ARRAY['decimal(3, 1)'])", "1.25 of column p does not fit decimal(3,1)");
+    }
+
+    @Test
     void refusesALinkedFolder()
             throws IOException
     {

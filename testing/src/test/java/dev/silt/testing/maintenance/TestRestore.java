@@ -43,6 +43,7 @@ final class TestRestore
         String table = create("AS SELECT 1 id");
         assertFails("ALTER TABLE %s EXECUTE restore", table).hasMessageContaining("either a version or a timestamp");
         assertFails("ALTER TABLE %s EXECUTE restore(version => 0, timestamp => now())", table).hasMessageContaining("either a version or a timestamp");
+        assertFails("ALTER TABLE %s EXECUTE restore(timestamp => now() + INTERVAL '1' YEAR)", table).hasMessageContaining("in the future");
         assertFails("ALTER TABLE %s EXECUTE restore(version => 1)", table).hasMessageContaining("its versions are 0 to 0");
         assertFails("ALTER TABLE %s EXECUTE restore(version => -1)", table).hasMessageContaining("its versions are 0 to 0");
         assertFails("ALTER TABLE %s EXECUTE restore(timestamp => DATE '2001-01-01')", table).hasMessageContaining("there is no version as of 2001");
