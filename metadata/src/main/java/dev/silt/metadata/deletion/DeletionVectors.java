@@ -51,6 +51,10 @@ public final class DeletionVectors
     {
         Optional<Location> location = Optional.empty();
         try {
+            if (vector.storageType().equals(DeletionVectorDescriptor.ABSOLUTE)) {
+                // The store's own error for a bad path would not name the data file
+                var _ = store.root().resolve(vector.pathOrInlineDv());
+            }
             location = location(store, vector);
             RoaringBitmap positions = BitmapFormat.read(location.isPresent() ? readStored(store, location.get(), vector) : ByteBuffer.wrap(Z85.decode(vector.pathOrInlineDv())));
             if (positions.getLongCardinality() != vector.cardinality()) {
@@ -58,7 +62,7 @@ public final class DeletionVectors
             }
             return positions;
         }
-        catch (IOException | MalformedException | IllegalArgumentException e) {
+        catch (IOException | MalformedException | IllegalArgumentException | IllegalStateException e) {
             if (location.isEmpty()) {
                 throw store.error(DELTA_LAKE_INVALID_TABLE, "the log entry of file %s is corrupt: %s".formatted(owner, e.getMessage()), e);
             }
