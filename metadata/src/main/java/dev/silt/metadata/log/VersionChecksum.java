@@ -1,5 +1,6 @@
 package dev.silt.metadata.log;
 
+import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.silt.metadata.action.ActionJson;
@@ -9,11 +10,15 @@ import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoInputFile;
 import io.trino.spi.TrinoException;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
@@ -45,6 +50,14 @@ public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata
         return listing.checksum(version).filter(_ -> !isLeftOver(listing, version)).flatMap(file -> read(store, file));
     }
 
+    /**
+     * For checks of the log, which must not go by times alone: damage in place, or a copy in name order, makes a commit newer than its own checksum.
+     */
+    public static Optional<VersionChecksum> readToCheck(TableStore store, LogListing listing, long version)
+    {
+        return listing.checksum(version).filter(_ -> !isOfAnotherCommit(store, listing, version)).flatMap(file -> read(store, file));
+    }
+
     public static Optional<Totals> readTotals(TableStore store, LogListing listing, long version)
     {
         return read(store, listing, version).flatMap(VersionChecksum::totals);
@@ -62,7 +75,7 @@ public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata
     public static void deleteLeftOver(TableStore store, LogListing listing, long version)
     {
         try {
-            if (isLeftOver(listing, version)) {
+            if (isOfAnotherCommit(store, listing, version)) {
                 LocalChecksums.delete(store, location(store, version).fileName());
                 store.fileSystem().deleteFile(location(store, version));
             }
@@ -98,6 +111,29 @@ public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata
     {
         LogFile commit = listing.commits().get(version);
         return commit != null && listing.checksum(version).filter(file -> file.modified().isBefore(commit.modified())).isPresent();
+    }
+
+    private static boolean isOfAnotherCommit(TableStore store, LogListing listing, long version)
+    {
+        if (!isLeftOver(listing, version)) {
+            return false;
+        }
+        TrinoInputFile checksum = listing.checksum(version).orElseThrow().open(store);
+        String id;
+        try (InputStream input = checksum.newStream()) {
+            id = ActionJson.MAPPER.readTree(input).path("txnId").textValue();
+        }
+        catch (JacksonException | FileNotFoundException _) {
+            return true;
+        }
+        catch (IOException e) {
+            throw store.storageError("read " + checksum.location(), e);
+        }
+        List<CommitInfo> found = new ArrayList<>();
+        if (id != null) {
+            CommitReader.readWhile(store, listing.commits().get(version), action -> !(action instanceof CommitInfo info && found.add(info)));
+        }
+        return found.isEmpty() || !found.getFirst().text("txnId").equals(Optional.of(id));
     }
 
     private static Location location(TableStore store, long version)
