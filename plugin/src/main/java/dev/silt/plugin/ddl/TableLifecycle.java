@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import dev.silt.metadata.commit.CheckpointScheduler;
+import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.log.LogListing;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.metadata.storage.TableRoot;
@@ -38,14 +39,16 @@ public final class TableLifecycle
     private final TableStores stores;
     private final SnapshotCache snapshots;
     private final CheckpointScheduler checkpoints;
+    private final Transactions transactions;
 
     @Inject
-    public TableLifecycle(DeltaCatalog catalog, TableStores stores, SnapshotCache snapshots, CheckpointScheduler checkpoints)
+    public TableLifecycle(DeltaCatalog catalog, TableStores stores, SnapshotCache snapshots, CheckpointScheduler checkpoints, Transactions transactions)
     {
         this.catalog = catalog;
         this.stores = stores;
         this.snapshots = snapshots;
         this.checkpoints = checkpoints;
+        this.transactions = transactions;
     }
 
     /**
@@ -89,9 +92,11 @@ public final class TableLifecycle
 
     public void drop(ConnectorSession session, CatalogTable table)
     {
-        checkpoints.await(table.root());
-        catalog.dropTable(session, table);
-        snapshots.invalidate(table.root());
+        transactions.betweenCommits(table.root(), () -> {
+            checkpoints.await(table.root());
+            catalog.dropTable(session, table);
+            snapshots.invalidate(table.root());
+        });
     }
 
     public void dropSchema(ConnectorSession session, String schema, boolean cascade)
