@@ -165,6 +165,13 @@ public record Folder(TrinoFileSystem fileSystem, TableRoot root)
         run("delete " + file + " in", () -> fileSystem.deleteFile(root.child(file)));
     }
 
+    public void deleteFiles(Predicate<Location> test)
+    {
+        List<Location> files = new ArrayList<>();
+        findFile(file -> test.test(file) && !files.add(file));
+        run("delete files in", () -> fileSystem.deleteFiles(files));
+    }
+
     public void deleteAll()
     {
         run("delete", () -> fileSystem.deleteDirectory(root.location()));

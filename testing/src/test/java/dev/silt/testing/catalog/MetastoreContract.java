@@ -184,8 +184,21 @@ abstract class MetastoreContract
         execute("CREATE TABLE %s.%s.%s AS SELECT 2 x", plain, schema, table);
         execute("DROP TABLE " + table);
         assertQuery("TABLE %s_old", table).matches("VALUES 1");
+        execute("CREATE VIEW %s AS SELECT 3 x", table);
         execute("DROP TABLE %s_old", table);
-        assertThat(folder).doesNotExist();
+        assertThat(folder.resolve("_delta_log/00000000000000000000.json")).doesNotExist();
+        assertQuery("TABLE " + table).matches("VALUES 3");
+    }
+
+    @Test
+    void aTableHasNoSecondSpellingThatAccessRulesWouldMiss()
+    {
+        String table = create("AS SELECT 1 x");
+        assertFails("TABLE \"%s \"", table).hasErrorCode(StandardErrorCode.TABLE_NOT_FOUND);
+        for (String spelling : ImmutableList.of(schema + " ", "@hive#" + schema)) {
+            assertFails("TABLE \"%s\".%s", spelling, table).hasErrorCode(StandardErrorCode.SCHEMA_NOT_FOUND);
+            assertFails("CREATE VIEW \"%s\".v AS SELECT 1 x", spelling).hasErrorCode(StandardErrorCode.SCHEMA_NOT_FOUND);
+        }
     }
 
     @Test

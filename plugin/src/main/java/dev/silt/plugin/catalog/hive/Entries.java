@@ -145,6 +145,11 @@ final class Entries
                 || (isSet(entry, "TRANSLATED_TO_EXTERNAL") && isSet(entry, "external.table.purge"));
     }
 
+    static boolean wasCreatedAsManaged(Table entry)
+    {
+        return isManaged(entry) || isSet(entry, "TRANSLATED_TO_EXTERNAL");
+    }
+
     static PrincipalPrivileges privileges(Table entry)
     {
         return entry.getOwner().map(MetastoreUtil::buildInitialPrivilegeSet).orElse(PrincipalPrivileges.NO_PRIVILEGES);
@@ -173,8 +178,9 @@ final class Entries
 
     static void checkName(String name)
     {
-        if (!isName(name) || name.contains("/") || name.length() > MAX_NAME_LENGTH) {
-            throw new TrinoException(NOT_SUPPORTED, "A name in a metastore has at most %s characters, no slash, and not only dots: %s".formatted(MAX_NAME_LENGTH, name));
+        if (!isName(name) || name.contains("/") || name.length() > MAX_NAME_LENGTH || !name.equals(name.trim())) {
+            throw new TrinoException(NOT_SUPPORTED,
+                    "A name in a metastore has at most %s characters, no slash, no space at an end, and not only dots: '%s'".formatted(MAX_NAME_LENGTH, name));
         }
     }
 

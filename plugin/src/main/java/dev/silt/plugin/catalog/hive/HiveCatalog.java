@@ -195,7 +195,7 @@ record HiveCatalog(Metastores metastores, ManagedFolders folders, MetastoreConfi
                 .map(_ -> folders.deletable(session, table, schemaLocation(session, table.name().getSchemaName())));
         // The name goes first, so that nobody reads a table that is half deleted
         unregister(session, table);
-        folder.ifPresent(Folder::deleteAll);
+        folder.ifPresent(ManagedFolders::delete);
     }
 
     @Override
@@ -215,6 +215,7 @@ record HiveCatalog(Metastores metastores, ManagedFolders folders, MetastoreConfi
     public void createView(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition view, boolean replace)
     {
         Entries.checkName(name.getTableName());
+        database(session, name.getSchemaName());
         Optional<Table> replaced = metastores.currentEntry(session, name).filter(entry -> replace && ViewReaderUtil.isTrinoView(entry));
         // Whoever changes a view's comment does not become its definer
         Optional<String> owner = view.getOwner().or(() -> replaced.map(Table::getOwner).orElse(Optional.of(session.getUser())));
@@ -259,6 +260,7 @@ record HiveCatalog(Metastores metastores, ManagedFolders folders, MetastoreConfi
     private Database database(ConnectorSession session, String schema)
     {
         return Optional.of(schema).filter(Metastores::isVisible).flatMap(metastores.of(session)::getDatabase)
+                .filter(database -> database.getDatabaseName().equalsIgnoreCase(schema))
                 .orElseThrow(() -> new TrinoException(StandardErrorCode.SCHEMA_NOT_FOUND, "Schema %s not found".formatted(schema)));
     }
 

@@ -80,10 +80,24 @@ record ManagedFolders(TrinoFileSystemFactory fileSystems, MetastoreConfig config
         tidy(folder(session, table.root()));
     }
 
+    /**
+     * The file metastore keeps an entry in the folder of its name, which a renamed table may still fill.
+     */
+    static void delete(Folder folder)
+    {
+        if (folder.findFile(file -> file.fileName().equals(".trinoSchema")).isEmpty()) {
+            folder.deleteAll();
+        }
+        else {
+            int depth = folder.root().location().path().length();
+            folder.deleteFiles(file -> !file.path().startsWith(".trino", depth));
+        }
+    }
+
     private static void tidy(Folder folder)
     {
         try {
-            folder.deleteAll();
+            delete(folder);
         }
         catch (TrinoException e) {
             log.warn("Leaving an unused folder: %s", e.getMessage());

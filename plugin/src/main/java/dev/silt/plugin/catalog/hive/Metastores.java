@@ -43,7 +43,8 @@ record Metastores(HiveMetastoreFactory factory, MetastoreType type, Optional<Cac
         if (!isVisible(name.getSchemaName()) || !Entries.isName(name.getTableName())) {
             return Optional.empty();
         }
-        return of(session).getTable(name.getSchemaName(), name.getTableName());
+        // Hive finds a table under other spellings too, which access rules would not know
+        return of(session).getTable(name.getSchemaName(), name.getTableName()).filter(entry -> entry.getSchemaTableName().equals(name));
     }
 
     /**
@@ -128,7 +129,7 @@ record Metastores(HiveMetastoreFactory factory, MetastoreType type, Optional<Cac
     void rename(ConnectorSession session, Table entry, SchemaTableName target)
     {
         Entries.checkName(target.getTableName());
-        if (type == MetastoreType.THRIFT && !Entries.isManaged(entry)) {
+        if (type == MetastoreType.THRIFT && !Entries.wasCreatedAsManaged(entry)) {
             of(session).renameTable(entry.getDatabaseName(), entry.getTableName(), target.getSchemaName(), target.getTableName());
             return;
         }
