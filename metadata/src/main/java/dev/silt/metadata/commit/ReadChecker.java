@@ -34,6 +34,8 @@ import java.util.function.Predicate;
  */
 final class ReadChecker
 {
+    private static final String WHOLE_TABLE = " (no comparison of a plain column narrowed what it read)";
+
     private final TableStore store;
     private final Snapshot snapshot;
     private final Set<ConflictRule> rules;
@@ -134,7 +136,8 @@ final class ReadChecker
     {
         ReadAhead.map(suspicions.iterator(), ReadAhead.REQUESTS / 2, suspicion -> Optional.of(suspicion).filter(_ -> suspicion.holds().getAsBoolean()))
                 .drain(confirmed -> confirmed.ifPresent(conflict -> {
-                    throw Winner.conflict(store, conflict.version(), conflict.reason());
+                    boolean unnarrowed = byRow.isPresent() && filters.stream().anyMatch(filter -> filter.predicate().isAll());
+                    throw Winner.conflict(store, conflict.version(), conflict.reason() + (unnarrowed ? WHOLE_TABLE : ""));
                 }));
         suspicions.clear();
     }
