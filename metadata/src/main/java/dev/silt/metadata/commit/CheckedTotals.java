@@ -40,7 +40,7 @@ public final class CheckedTotals
             sum.accumulateAndGet(ChecksumWriter.totals(group), Totals::plus);
         });
         long files = sum.get().files();
-        VersionChecksum.read(store, listing, snapshot.version()).ifPresent(checksum -> checksum.totals().filter(expected -> expected.files() != files).ifPresent(expected -> {
+        VersionChecksum.readToCheck(store, listing, snapshot.version()).ifPresent(checksum -> checksum.totals().filter(expected -> expected.files() != files).ifPresent(expected -> {
             throw checksum.disagreement(store, "the number of files: it says %s, and the log gives %s".formatted(expected.files(), files));
         }));
         return sum.get();

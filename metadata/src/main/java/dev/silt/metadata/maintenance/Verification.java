@@ -31,7 +31,7 @@ public record Verification(MaintainedTable table, Snapshot snapshot)
         TableStore store = table.store();
         Snapshot stored = table.stored(snapshot.version());
         long bytes = CheckedTotals.of(store, stored).bytes();
-        VersionChecksum.read(store, LogListing.from(store, stored.version()), stored.version())
+        VersionChecksum.readToCheck(store, LogListing.from(store, stored.version()), stored.version())
                 .filter(checksum -> checksum.totals().filter(expected -> expected.bytes() != bytes).isPresent())
                 .ifPresent(checksum -> {
                     throw checksum.disagreement(store, "the size of the table");
