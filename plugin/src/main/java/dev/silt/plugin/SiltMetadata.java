@@ -362,7 +362,7 @@ final class SiltMetadata
     @Override
     public void finishStatisticsCollection(ConnectorSession session, ConnectorTableHandle table, Collection<ComputedStatistics> statistics)
     {
-        shared.analysis().finish(session, SiltTableHandle.from(table), tables.open(session, table), statistics);
+        tables.finalStep().once(session, () -> shared.analysis().finish(session, SiltTableHandle.from(table), tables.open(session, table), statistics));
     }
 
     // Creating and dropping tables
@@ -396,8 +396,10 @@ final class SiltMetadata
     @Override
     public Optional<ConnectorOutputMetadata> finishCreateTable(ConnectorSession session, ConnectorOutputTableHandle handle, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
     {
-        creation.finish(session, ((WriteHandle.Create) handle).write(), Optional.of(fragments));
-        shared.writeStatistics().afterCreate(session, ((WriteHandle.Create) handle).write(), statistics);
+        tables.finalStep().once(session, () -> {
+            creation.finish(session, ((WriteHandle.Create) handle).write(), Optional.of(fragments));
+            shared.writeStatistics().afterCreate(session, ((WriteHandle.Create) handle).write(), statistics);
+        });
         return Optional.empty();
     }
 
@@ -530,7 +532,7 @@ final class SiltMetadata
     @Override
     public Map<String, Long> executeTableExecute(ConnectorSession session, ConnectorTableExecuteHandle handle)
     {
-        return shared.procedures().run(session, tables, (ProcedureHandle) handle);
+        return tables.finalStep().once(session, () -> shared.procedures().run(session, tables, (ProcedureHandle) handle));
     }
 
     @Override
@@ -554,7 +556,7 @@ final class SiltMetadata
     @Override
     public Map<String, Long> finishTableExecute(ConnectorSession session, ConnectorTableExecuteHandle handle, Collection<Slice> fragments, List<Object> splitsInfo)
     {
-        return shared.procedures().finish(session, tables, (ProcedureHandle) handle, fragments);
+        return tables.finalStep().once(session, () -> shared.procedures().finish(session, tables, (ProcedureHandle) handle, fragments));
     }
 
     // Views
@@ -631,8 +633,10 @@ final class SiltMetadata
     public Optional<ConnectorOutputMetadata> finishInsert(
             ConnectorSession session, ConnectorInsertTableHandle handle, List<ConnectorTableHandle> sources, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
     {
-        writes.finishInsert(session, ((WriteHandle.Insert) handle).write(), fragments);
-        shared.writeStatistics().afterInsert(session, ((WriteHandle.Insert) handle).write(), statistics);
+        tables.finalStep().once(session, () -> {
+            writes.finishInsert(session, ((WriteHandle.Insert) handle).write(), fragments);
+            shared.writeStatistics().afterInsert(session, ((WriteHandle.Insert) handle).write(), statistics);
+        });
         return Optional.empty();
     }
 
@@ -645,7 +649,7 @@ final class SiltMetadata
     @Override
     public OptionalLong executeDelete(ConnectorSession session, ConnectorTableHandle table)
     {
-        return writes.executeDelete(session, SiltTableHandle.from(table));
+        return tables.finalStep().once(session, () -> writes.executeDelete(session, SiltTableHandle.from(table)));
     }
 
     @Override
@@ -675,7 +679,7 @@ final class SiltMetadata
     @Override
     public void finishMerge(ConnectorSession session, ConnectorMergeTableHandle handle, List<ConnectorTableHandle> sources, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
     {
-        writes.finishMerge(session, ((WriteHandle.Merge) handle).write(), sources, fragments);
+        tables.finalStep().once(session, () -> writes.finishMerge(session, ((WriteHandle.Merge) handle).write(), sources, fragments));
     }
 
     @Override

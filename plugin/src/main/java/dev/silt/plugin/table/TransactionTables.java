@@ -40,6 +40,7 @@ public final class TransactionTables
     private final Map<Version, Pinned> pinned = new ConcurrentHashMap<>();
     private final Set<TableRoot> writeTargets = ConcurrentHashMap.newKeySet();
     private final List<Runnable> endActions = new ArrayList<>();
+    private final FinalStep finalStep = new FinalStep();
     private boolean ended;
 
     private record Version(TableRoot root, long version) {}
@@ -120,6 +121,11 @@ public final class TransactionTables
     public boolean isWriteTarget(SiltTableHandle handle)
     {
         return writeTargets.contains(handle.table().root());
+    }
+
+    public FinalStep finalStep()
+    {
+        return finalStep;
     }
 
     /**

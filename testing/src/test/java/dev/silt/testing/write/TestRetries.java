@@ -1,5 +1,6 @@
 package dev.silt.testing.write;
 
+import dev.silt.testing.FaultInjector;
 import dev.silt.testing.KernelReader;
 import dev.silt.testing.LogFixture;
 import dev.silt.testing.ObservedFileSystem;
@@ -14,19 +15,24 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_COMMIT_STATE_UNKNOWN;
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_FILESYSTEM_ERROR;
 import static io.trino.testing.TestingNames.randomNameSuffix;
+import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Optimize on two workers, with storage that fails so that the engine runs tasks or the whole query again.
+ * Writes on two workers, with storage that fails so that the engine runs tasks or the whole query again.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-final class TestOptimizeRetries
+final class TestRetries
 {
     private TestingSilt silt;
 
@@ -93,6 +99,30 @@ final class TestOptimizeRetries
         assertThat(log.actions(3, "add")).hasSizeBetween(3, writes.get() - 1);
         assertThat(silt.runner().execute(query).getMaterializedRows()).isEqualTo(before.getMaterializedRows());
         assertThat(KernelReader.rows(log.table())).isEqualTo(KernelReader.rows(silt.runner().execute("TABLE " + table)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+            "INSERT INTO %s VALUES (3, 0)",
+            "UPDATE %s SET n = 1 WHERE id = 1",
+            "ALTER TABLE %s EXECUTE optimize",
+            "CREATE OR REPLACE TABLE %s (id, n) AS VALUES (3, 0)",
+    })
+    void testACommitThatFailsIsNotRunAgain(String statement)
+    {
+        for (boolean lands : List.of(false, true)) {
+            String table = "t_" + randomNameSuffix();
+            silt.runner().execute("CREATE TABLE %s (id, n) AS VALUES (1, 0), (2, 0)".formatted(table));
+            silt.runner().execute("INSERT INTO %s VALUES (5, 0)".formatted(table));
+            Predicate<ObservedFileSystem.Request> scope = request -> request.path().endsWith("/%s/_delta_log/%020d.json".formatted(table, 2));
+            silt.observing(FaultInjector.at(scope, 0, lands ? FaultInjector.Fault.OUTAGE : FaultInjector.Fault.REFUSED),
+                    () -> assertTrinoExceptionThrownBy(() -> silt.runner().execute(session("TASK"), statement.formatted(table)))
+                            .hasErrorCode(lands ? DELTA_LAKE_COMMIT_STATE_UNKNOWN : DELTA_LAKE_FILESYSTEM_ERROR));
+
+            LogFixture log = new LogFixture(silt.warehouse().resolve(TestingSilt.SCHEMA).resolve(table));
+            assertThat(log.latestVersion()).isEqualTo(lands ? 2 : 1);
+            assertThat(KernelReader.rows(log.table())).isEqualTo(KernelReader.rows(silt.runner().execute("TABLE " + table)));
+        }
     }
 
     private String create(String properties)
