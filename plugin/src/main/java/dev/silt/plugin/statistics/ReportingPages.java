@@ -27,6 +27,7 @@ final class ReportingPages
     private final FilePages rows;
     private final List<Type> types;
     private Optional<Slice> report;
+    private boolean ended;
 
     ReportingPages(FilePages rows, List<Type> types, Optional<Slice> report)
     {
@@ -39,10 +40,12 @@ final class ReportingPages
     @Nullable
     public SourcePage next()
     {
-        SourcePage page = rows.next();
+        // The Parquet reader fails if it is asked again after its end
+        SourcePage page = ended ? null : rows.next();
         if (page != null) {
             return withReport(page.getPage());
         }
+        ended = true;
         return report.isEmpty() ? null : withReport(new Page(1, types.stream().map(type -> writeNativeValue(type, null)).toArray(Block[]::new)));
     }
 
