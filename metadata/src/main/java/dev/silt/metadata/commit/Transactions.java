@@ -186,6 +186,10 @@ public final class Transactions
         }
         CommitContent content = CommitContent.of(store, transaction, latest, definition, clock.next(store, latest, definition));
         ChecksumWriter checksum = ChecksumWriter.of(content, latest);
+        // The client of a cancelled statement has been told that it failed
+        if (Thread.currentThread().isInterrupted()) {
+            throw ReadAhead.interrupted(new InterruptedException());
+        }
         if (transaction.resolution() instanceof Resolution.Compaction compaction) {
             compactions.remember(content, compaction.moves());
         }

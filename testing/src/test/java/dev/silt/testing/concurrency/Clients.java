@@ -10,6 +10,7 @@ import dev.silt.testing.concurrency.HistoryChecker.Operation;
 import dev.silt.testing.concurrency.HistoryChecker.Outcome;
 import dev.silt.testing.concurrency.HistoryChecker.Row;
 import io.trino.client.FailureException;
+import io.trino.spi.TrinoException;
 import io.trino.testing.QueryFailedException;
 import io.trino.testing.QueryRunner;
 
@@ -35,14 +36,21 @@ final class Clients
 
     private final QueryRunner runner;
     private final String table;
+    private final int sqlInterval;
     private final HistoryChecker history = new HistoryChecker();
     private final AtomicLong ids = new AtomicLong();
     // Acknowledged inserts, whose keys nobody inserts again
     private final List<Long> inserted = new CopyOnWriteArrayList<>();
     private final Multiset<String> errors = ConcurrentHashMultiset.create();
 
-    Clients(QueryRunner runner, String table, String properties)
+    /**
+     * Creates the table.
+     *
+     * @param sqlInterval one in so many statements is sent as SQL, and the others through {@link DirectWriter}
+     */
+    Clients(QueryRunner runner, String table, String properties, int sqlInterval)
     {
+        this.sqlInterval = sqlInterval;
         this.runner = runner;
         this.table = table;
         runner.execute("CREATE TABLE %s (k, balance, operations, part) WITH (%s) AS SELECT k, BIGINT '0', CAST(ARRAY[] AS array(bigint)), k %% 2 FROM UNNEST(sequence(0, %s)) t(k)"
@@ -72,8 +80,9 @@ final class Clients
         ReadAhead.map(IntStream.range(0, catalogs.size()).iterator(), catalogs.size(), client -> {
             Random random = new Random(seed * catalogs.size() + client);
             String name = "%s.%s.%s".formatted(catalogs.get(client), TestingSilt.SCHEMA, table);
+            DirectWriter direct = new DirectWriter(runner, catalogs.get(client), table);
             for (int i = 0; i < statements; i++) {
-                int choice = random.nextInt(12);
+                int choice = random.nextInt(Math.max(12, 2 * sqlInterval));
                 if (choice == 0) {
                     attempt(() -> history.checkSnapshot(rows(name)));
                 }
@@ -81,7 +90,7 @@ final class Clients
                     attempt(() -> runner.execute(chores.get(random.nextInt(chores.size())).formatted(name)));
                 }
                 else {
-                    write(name, kinds.get(random.nextInt(kinds.size())), random);
+                    write(name, direct, kinds.get(random.nextInt(kinds.size())), random);
                 }
             }
             return client;
@@ -95,7 +104,7 @@ final class Clients
                 .toList();
     }
 
-    private void write(String name, Kind wanted, Random random)
+    private void write(String name, DirectWriter direct, Kind wanted, Random random)
     {
         long id = ids.incrementAndGet();
         Kind kind = inserted.isEmpty() && (wanted == Kind.UPDATE || wanted == Kind.DELETE) ? Kind.INSERT : wanted;
@@ -106,10 +115,11 @@ final class Clients
             case INSERT -> List.of(FIRST_INSERTED + 2 * id, FIRST_INSERTED + 2 * id + 1);
             case UPDATE, DELETE -> List.of(inserted.get(Math.max(inserted.size() - 1 - random.nextInt(4), 0)));
         };
+        long amount = kind == Kind.TRANSFER ? 1 + random.nextInt(100) : 0;
         String list = Joiner.on(", ").join(keys);
         String mark = "operations = operations || BIGINT '%s'".formatted(id);
         String sql = switch (kind) {
-            case TRANSFER -> "UPDATE %s SET %s, balance = balance + if(k = %s, 1, -1) * %s WHERE k IN (%s)".formatted(name, mark, keys.getFirst(), 1 + random.nextInt(100), list);
+            case TRANSFER -> "UPDATE %s SET %s, balance = balance + if(k = %s, 1, -1) * %s WHERE k IN (%s)".formatted(name, mark, keys.getFirst(), amount, list);
             case UPSERT -> "MERGE INTO %s t USING (VALUES %s) s(k) ON t.k = s.k WHEN MATCHED THEN UPDATE SET %s WHEN NOT MATCHED THEN INSERT VALUES (s.k, 0, ARRAY[%s], s.k %% 2)"
                     .formatted(name, list, mark, id);
             case INSERT -> "INSERT INTO %s SELECT k, 0, ARRAY[%s], 0 FROM (VALUES %s) s(k)".formatted(name, id, list);
@@ -117,7 +127,7 @@ final class Clients
             case DELETE -> "DELETE FROM %s WHERE k = %s".formatted(name, list);
         };
         AtomicLong rowCount = new AtomicLong();
-        Outcome outcome = attempt(() -> rowCount.set(runner.execute(sql).getUpdateCount().orElseThrow()));
+        Outcome outcome = attempt(() -> rowCount.set(id % sqlInterval == 0 ? runner.execute(sql).getUpdateCount().orElseThrow() : direct.write(kind, id, keys, amount)));
         history.record(new Operation(id, kind, keys, outcome, rowCount.get()));
         if (kind == Kind.INSERT && outcome == Outcome.ACKNOWLEDGED) {
             inserted.addAll(keys);
@@ -131,9 +141,16 @@ final class Clients
             return Outcome.ACKNOWLEDGED;
         }
         catch (QueryFailedException e) {
-            String code = ((FailureException) e.getCause()).getFailureInfo().getErrorInfo().getName();
-            errors.add(code.startsWith("DELTA_LAKE") || code.equals(TRANSACTION_CONFLICT.name()) ? code : code + ": " + e.getMessage());
-            return code.equals(DELTA_LAKE_COMMIT_STATE_UNKNOWN.name()) ? Outcome.UNKNOWN : Outcome.FAILED;
+            return failed(((FailureException) e.getCause()).getFailureInfo().getErrorInfo().getName(), e);
         }
+        catch (TrinoException e) {
+            return failed(e.getErrorCode().getName(), e);
+        }
+    }
+
+    private Outcome failed(String code, Exception failure)
+    {
+        errors.add(code.startsWith("DELTA_LAKE") || code.equals(TRANSACTION_CONFLICT.name()) ? code : code + ": " + failure.getMessage());
+        return code.equals(DELTA_LAKE_COMMIT_STATE_UNKNOWN.name()) ? Outcome.UNKNOWN : Outcome.FAILED;
     }
 }

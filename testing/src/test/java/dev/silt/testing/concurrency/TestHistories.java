@@ -26,7 +26,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 final class TestHistories
         extends SqlTest
 {
-    private static final int COMMITS = Integer.getInteger("silt.history.commits", 60);
+    private static final int COMMITS = Integer.getInteger("silt.history.commits", 120);
     private static final long SEED = Long.getLong("silt.history.seed", 1);
     private static final int VERSIONS_TO_READ = 20;
     private static final int MAX_ROUNDS_TO_FIND = 40;
@@ -84,14 +84,14 @@ final class TestHistories
     private void assertNoWriteIsLostRepeatedOrUndone(String properties)
     {
         String table = newName();
-        Clients clients = new Clients(silt.runner(), table, properties);
+        Clients clients = new Clients(silt.runner(), table, properties, Math.clamp(COMMITS / 200, 3, 50));
         HistoryChecker history = clients.history();
         Multiset<FaultInjector.Fault> faults = HashMultiset.create();
         LogFixture log = new LogFixture(folder(table));
         for (long round = SEED * 1_000_000; log.latestVersion() < COMMITS; round++) {
             long seed = round;
             FaultInjector injector = FaultInjector.random(FaultInjector.under(folder(table)), seed, 0.004, EnumSet.allOf(FaultInjector.Fault.class));
-            silt.observing(injector, () -> clients.run(SERVERS, seed, Math.clamp(COMMITS / 100, 8, 40), List.of(Kind.values()), CHORES));
+            silt.observing(injector, () -> clients.run(SERVERS, seed, Math.clamp(COMMITS / 100, 16, 100), List.of(Kind.values()), CHORES));
             faults.addAll(injector.injected());
             history.checkAtRest(clients.rows(table));
             assertThat(history.anomalies().entries()).as("round %s", round).isEmpty();
@@ -128,7 +128,7 @@ final class TestHistories
         String catalog = newName();
         silt.createCatalogWithout(catalog, disabled);
         String table = newName();
-        Clients clients = new Clients(silt.runner(), table, "deletion_vectors_enabled = true");
+        Clients clients = new Clients(silt.runner(), table, "deletion_vectors_enabled = true", 6);
         for (int round = 0; round < MAX_ROUNDS_TO_FIND && !clients.history().anomalies().containsKey(anomaly); round++) {
             clients.run(nCopies(SERVERS.size(), catalog), round, chores.isEmpty() ? 3 : 12, kinds, chores);
             clients.history().checkAtRest(clients.rows(table));

@@ -1,16 +1,21 @@
 package dev.silt.testing.write;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.silt.metadata.DeltaTable;
+import dev.silt.metadata.commit.Transaction;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.testing.KernelReader;
 import dev.silt.testing.LogFixture;
 import dev.silt.testing.ObservedFileSystem;
 import dev.silt.testing.TestingSilt;
+import io.trino.filesystem.TrinoFileSystem;
+import io.trino.spi.TrinoException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
@@ -167,6 +172,20 @@ final class TestCommitRaces
             }
         }, () -> assertFails("UPDATE %s SET n = 1 WHERE id = 1", table).hasErrorCode(DELTA_LAKE_COMMIT_STATE_UNKNOWN).hasMessageContaining("version 2"));
         assertRows("(1, 1), (2, 0), (11, 0), (12, 0)");
+    }
+
+    @Test
+    void anInterruptedWriterDoesNotCommit()
+    {
+        try (DeltaTable delta = DeltaTable.open(folder(table).toString())) {
+            Transaction empty = Transaction.append(delta.latest(), List.of());
+            TrinoFileSystem interrupting = new ObservedFileSystem(delta.store().fileSystem(), _ -> Thread.currentThread().interrupt());
+            try (DeltaTable cancelled = DeltaTable.open(folder(table).toString(), interrupting)) {
+                assertThatThrownBy(() -> cancelled.commit(empty)).isInstanceOf(TrinoException.class);
+                assertThat(Thread.interrupted()).isTrue();
+            }
+            assertThat(delta.latest().version()).isEqualTo(1);
+        }
     }
 
     @Test
