@@ -60,7 +60,7 @@ public record VersionChecksum(LogFile file, Protocol protocol, Metadata metadata
 
     public static Optional<Totals> readTotals(TableStore store, LogListing listing, long version)
     {
-        return read(store, listing, version).flatMap(VersionChecksum::totals);
+        return readToCheck(store, listing, version).flatMap(VersionChecksum::totals);
     }
 
     public TrinoException disagreement(TableStore store, String subject)

@@ -2,8 +2,12 @@ package dev.silt.testing.statistics;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.silt.metadata.DeltaTable;
 import dev.silt.metadata.action.ActionJson;
+import dev.silt.metadata.action.DeletionVectorDescriptor;
+import dev.silt.metadata.deletion.DeletionVectorWriter;
 import org.junit.jupiter.api.Test;
+import org.roaringbitmap.RoaringBitmap;
 
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -70,6 +74,27 @@ final class TestMissingStatistics
         editAdds(table, add -> add.put("stats", add.get("stats").asText().replace("orderkey", "ignored")));
         assertThat(execute(sessionWith("max_split_size", "1kB"), "ANALYZE " + table).getUpdateCount()).hasValue(999);
         assertThat(rows(FILES, table)).isEqualTo(files);
+    }
+
+    @Test
+    void aFileWithNoLiveRowsIsNoObstacle()
+            throws IOException
+    {
+        String table = create("AS SELECT n id FROM UNNEST(sequence(1, 3)) t(n)");
+        execute("DELETE FROM %s WHERE id = 1", table);
+        DeletionVectorDescriptor all;
+        try (DeltaTable delta = DeltaTable.open(folder(table).toString())) {
+            DeletionVectorWriter vectors = new DeletionVectorWriter(delta.store(), _ -> {});
+            all = vectors.add(RoaringBitmap.bitmapOfRange(0, 3));
+            vectors.flush();
+        }
+        editAdds(table, add -> {
+            add.remove("stats");
+            if (add.get("deletionVector") instanceof ObjectNode vector) {
+                vector.put("pathOrInlineDv", all.pathOrInlineDv()).put("sizeInBytes", all.sizeInBytes()).put("cardinality", all.cardinality());
+            }
+        });
+        assertThat(analyze(table, "")).isZero();
     }
 
     @Test

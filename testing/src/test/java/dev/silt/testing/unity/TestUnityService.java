@@ -89,6 +89,8 @@ final class TestUnityService
         execute("CREATE TABLE %s.copy AS TABLE %s.SALES", mixed, mixed);
         assertQuery("TABLE %s.copy", mixed).matches("VALUES 1, 2");
         assertThat(rows("SHOW TABLES FROM " + mixed)).containsExactly("[copy]", "[sales]");
+        // The engine takes this for another name, with other access rules
+        assertFails("TABLE %s.\"ſales\"", mixed).hasErrorCode(StandardErrorCode.TABLE_NOT_FOUND);
 
         declare(mixed, "SALES", "DELTA", newFolder());
         assertFails("TABLE %s.sales", mixed).hasErrorCode(StandardErrorCode.AMBIGUOUS_NAME).hasMessageContaining("SALES, Sales");

@@ -43,6 +43,7 @@ import java.util.function.Predicate;
 import static com.google.common.base.Throwables.getCausalChain;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
+import static java.util.Locale.ENGLISH;
 
 /**
  * A Hive metastore, Glue or Trino's file metastore. Other kinds of table share its names.
@@ -260,7 +261,7 @@ record HiveCatalog(Metastores metastores, ManagedFolders folders, MetastoreConfi
     private Database database(ConnectorSession session, String schema)
     {
         return Optional.of(schema).filter(Metastores::isVisible).flatMap(metastores.of(session)::getDatabase)
-                .filter(database -> database.getDatabaseName().equalsIgnoreCase(schema))
+                .filter(database -> database.getDatabaseName().toLowerCase(ENGLISH).equals(schema))
                 .orElseThrow(() -> new TrinoException(StandardErrorCode.SCHEMA_NOT_FOUND, "Schema %s not found".formatted(schema)));
     }
 

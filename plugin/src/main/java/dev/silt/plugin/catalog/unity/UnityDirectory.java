@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 import static dev.silt.plugin.catalog.unity.UnityName.escape;
+import static java.util.Locale.ENGLISH;
 
 /**
  * Looks names up. Trino's are in lower case, while the open-source server keeps the case that a name was given in and matches by it.
@@ -47,7 +48,7 @@ final class UnityDirectory
 
     Optional<JsonNode> findSchema(String schema)
     {
-        return find(schema, name -> client.find(schemaPath(name), "read schema %s.%s".formatted(catalog, name)), this::schemas);
+        return find(schema, name -> client.find(schemaPath(name), "read schema %s.%s".formatted(catalog, name)).filter(found -> isSpelled(name(found), name)), this::schemas);
     }
 
     /**
@@ -89,7 +90,15 @@ final class UnityDirectory
     private Optional<JsonNode> readTable(String schema, String table)
     {
         UnityName name = new UnityName(catalog, schema, table);
-        return client.find(name.classicPath(), "read table " + name);
+        return client.find(name.classicPath(), "read table " + name).filter(found -> isSpelled(name(found), table) && isSpelled(found.path("schema_name").asText(), schema));
+    }
+
+    /**
+     * As the engine compares names. Any looser match, ours or the server's, would open a table under a name that its access rules do not cover.
+     */
+    private static boolean isSpelled(String first, String second)
+    {
+        return first.toLowerCase(ENGLISH).equals(second.toLowerCase(ENGLISH));
     }
 
     private static Optional<JsonNode> find(String name, Function<String, Optional<JsonNode>> reader, Supplier<List<String>> all)
@@ -98,7 +107,7 @@ final class UnityDirectory
             return Optional.empty();
         }
         return reader.apply(name).or(() -> {
-            List<String> matches = all.get().stream().filter(name::equalsIgnoreCase).toList();
+            List<String> matches = all.get().stream().filter(candidate -> isSpelled(candidate, name)).toList();
             if (matches.size() > 1) {
                 throw new TrinoException(StandardErrorCode.AMBIGUOUS_NAME, "Unity Catalog: %s could mean any of %s, which differ only in letter case".formatted(name, matches));
             }
