@@ -24,7 +24,8 @@
         <maven.compiler.release>25</maven.compiler.release>
         <trino.version>483</trino.version>
         <delta.version>4.4.1</delta.version>
-        <test.jvm.arguments>-Xmx4g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:+EnableDynamicAgentLoading -Djdk.attach.allowAttachSelf=true -Duser.timezone=America/Bahia_Banderas</test.jvm.arguments>
+        <!-- Most test code runs too briefly to repay the optimizing compiler -->
+        <test.jvm.arguments>-Xmx4g -Xmn768m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:+EnableDynamicAgentLoading -Djdk.attach.allowAttachSelf=true -Duser.timezone=America/Bahia_Banderas</test.jvm.arguments>
     </properties>
 
     <dependencyManagement>

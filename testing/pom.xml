@@ -169,6 +169,7 @@
             <plugin>
                 <artifactId>maven-surefire-plugin</artifactId>
                 <configuration>
+                    <forkCount>2</forkCount>
                     <systemPropertyVariables>
                         <!-- The tests resolve Spark's class path with the Maven that runs them -->
                         <silt.maven>${maven.home}/bin/mvn</silt.maven>

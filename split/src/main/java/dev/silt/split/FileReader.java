@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.deletion.DeletionVectors;
+import dev.silt.metadata.deletion.Positions;
 import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.parquet.ParquetFile;
 import dev.silt.metadata.parquet.ParquetScan;
@@ -106,7 +107,7 @@ public final class FileReader
                 throw new MalformedException("it has %s rows, but its deletion vector names row %s".formatted(rowCount, excluded.last()));
             }
             List<BlockMetadata> rowGroups = parquet.rowGroups(range.start(), range.length()).stream()
-                    .filter(group -> group.rowCount() > 0 && !excluded.contains(group.fileRowCountOffset(), group.fileRowCountOffset() + group.rowCount()))
+                    .filter(group -> group.rowCount() > 0 && !Positions.containsRange(excluded, group.fileRowCountOffset(), group.rowCount()))
                     .toList();
             List<ColumnSource> sources = columns.stream().map(column -> source(column, range, rowCount)).toList();
             ParquetScan scan = parquet.scan(rowGroups, projection.fields(), mapping, filter.filter((column, _) -> column.role() == Column.Role.DATA), memory);

@@ -28,7 +28,7 @@ import static java.util.UUID.randomUUID;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * S3Proxy on 127.0.0.1, in a JVM of its own that ends with this one. Its log is target/s3/s3.log.
+ * S3Proxy on 127.0.0.1, in a JVM of its own that ends with this one. Its log is under target/s3.
  */
 public final class S3Server
 {
@@ -59,7 +59,7 @@ public final class S3Server
         String classPath = ServerClassPath.resolve("s3");
         ChildProcess process = ChildProcess.start(
                 "s3",
-                Path.of("target/s3").toAbsolutePath(),
+                ServerFolder.create("s3"),
                 ImmutableList.of(ChildProcess.javaTool("java"), "-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
                         Path.of("s3/S3Main.java").toAbsolutePath().toString(), endpoint.toString(), BUCKET, CARELESS_BUCKET),
                 ImmutableMap.of("CLASSPATH", classPath, "AWS_EC2_METADATA_DISABLED", "true"));

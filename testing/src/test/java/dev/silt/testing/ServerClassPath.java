@@ -1,8 +1,11 @@
 package dev.silt.testing;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 
 import static com.google.common.base.Preconditions.checkState;
 
@@ -16,10 +19,19 @@ public final class ServerClassPath
     /**
      * Runs Maven when the pom has changed, with its log in target/NAME.
      */
-    public static String resolve(String name)
+    public static synchronized String resolve(String name)
             throws IOException
     {
         Path folder = Files.createDirectories(Path.of("target", name).toAbsolutePath());
+        // Test JVMs run side by side
+        try (FileChannel lock = FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE); FileLock _ = lock.lock()) {
+            return resolve(name, folder);
+        }
+    }
+
+    private static String resolve(String name, Path folder)
+            throws IOException
+    {
         Path file = folder.resolve("class-path");
         Path pom = Path.of(name, "pom.xml").toAbsolutePath();
         if (!Files.exists(file) || Files.getLastModifiedTime(file).compareTo(Files.getLastModifiedTime(pom)) < 0) {

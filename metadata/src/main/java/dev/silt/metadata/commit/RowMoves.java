@@ -9,6 +9,7 @@ import com.google.common.graph.GraphBuilder;
 import com.google.common.graph.MutableGraph;
 import com.google.common.graph.Traverser;
 import dev.silt.metadata.action.AddFile;
+import dev.silt.metadata.deletion.Positions;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.Location;
@@ -118,7 +119,7 @@ public record RowMoves(List<Output> outputs)
             RoaringBitmap moved = new RoaringBitmap();
             output.forEachRun(store, (input, start, length, outputStart) -> {
                 RoaringBitmap wanted = byPath.get(input);
-                if (wanted.contains(start, (long) start + length)) {
+                if (Positions.containsRange(wanted, start, length)) {
                     moved.add(outputStart, (long) outputStart + length);
                 }
                 else {

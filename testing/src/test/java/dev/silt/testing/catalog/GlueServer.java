@@ -3,6 +3,7 @@ package dev.silt.testing.catalog;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import dev.silt.testing.Prerequisites;
+import dev.silt.testing.ServerFolder;
 import dev.silt.testing.server.ChildProcess;
 import dev.silt.testing.server.Ports;
 
@@ -10,12 +11,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 
 /**
- * Moto's Glue, in a process that ends with this one. Its log is target/glue/moto.log.
+ * Moto's Glue, in a process that ends with this one. Its log is under target/glue.
  */
 final class GlueServer
 {
@@ -28,7 +27,7 @@ final class GlueServer
     {
         ChildProcess process = ChildProcess.start(
                 "moto",
-                Files.createDirectories(Path.of("target/glue").toAbsolutePath()),
+                ServerFolder.create("glue"),
                 ImmutableList.of(Prerequisites.program("moto_server").toString(), "--host", "127.0.0.1", "--port", String.valueOf(port)),
                 ImmutableMap.of("AWS_EC2_METADATA_DISABLED", "true"));
         ChildProcess.awaitReady(ImmutableList.of(process), () -> {

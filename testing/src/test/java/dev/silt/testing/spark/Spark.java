@@ -4,12 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableMap;
 import dev.silt.testing.ServerClassPath;
+import dev.silt.testing.ServerFolder;
 
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -21,17 +21,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 /**
- * Apache Spark with Delta in a JVM of its own, which ends with this one. Its log is target/spark/spark.log.
+ * Apache Spark with Delta in a JVM of its own, which ends with this one. Its log is under target/spark.
  */
 final class Spark
 {
     private static final Path SOURCES = Path.of("spark").toAbsolutePath();
-    private static final Path FOLDER = Path.of("target/spark").toAbsolutePath();
     private static final Duration PATIENCE = Duration.ofMinutes(10);
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private static Spark shared;
 
+    private final Path folder = ServerFolder.create("spark");
     private final Process process;
     private final BufferedWriter requests;
     private final BufferedReader answers;
@@ -53,10 +53,9 @@ final class Spark
     private Spark(Path jdk)
             throws IOException
     {
-        Files.createDirectories(FOLDER);
         ProcessBuilder builder = new ProcessBuilder(jdk.resolve("bin/java").toString(), "@" + SOURCES.resolve("spark.options"), SOURCES.resolve("SparkShell.java").toString())
-                .directory(FOLDER.toFile())
-                .redirectError(FOLDER.resolve("spark.log").toFile());
+                .directory(folder.toFile())
+                .redirectError(folder.resolve("spark.log").toFile());
         builder.environment().putAll(ImmutableMap.of("CLASSPATH", ServerClassPath.resolve("spark"), "SPARK_LOCAL_IP", "127.0.0.1", "SPARK_LOCAL_HOSTNAME", "localhost"));
         process = builder.start();
         requests = process.outputWriter(UTF_8);
@@ -102,7 +101,7 @@ final class Spark
             requests.write(JSON.writeValueAsString(request) + "\n");
             requests.flush();
             String line = answers.readLine();
-            checkState(line != null, "Spark stopped: see %s", FOLDER.resolve("spark.log"));
+            checkState(line != null, "Spark stopped: see %s", folder.resolve("spark.log"));
             JsonNode answer = JSON.readTree(line);
             if (answer.has("error")) {
                 throw new Refusal("%s, for %s".formatted(answer.get("error").asText(), request));
@@ -110,7 +109,7 @@ final class Spark
             return answer.get("rows").valueStream().map(JsonNode::asText).toList();
         }
         catch (IOException e) {
-            throw new UncheckedIOException("Spark stopped: see " + FOLDER.resolve("spark.log"), e);
+            throw new UncheckedIOException("Spark stopped: see " + folder.resolve("spark.log"), e);
         }
         finally {
             watchdog.cancel(false);

@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import dev.silt.testing.S3Server;
 import dev.silt.testing.ServerClassPath;
+import dev.silt.testing.ServerFolder;
 import dev.silt.testing.server.ChildProcess;
 import dev.silt.testing.server.Ports;
 
@@ -34,7 +35,7 @@ final class UnityServer
     {
         String classPath = ServerClassPath.resolve("unity");
         Path target = Path.of("target").toAbsolutePath();
-        Path folder = Files.createTempDirectory(target.resolve("unity"), "server");
+        Path folder = ServerFolder.create("unity");
         Files.write(Files.createDirectories(folder.resolve("etc/conf")).resolve("server.properties"), ImmutableList.of(
                 // An in-memory database
                 "server.env=test",

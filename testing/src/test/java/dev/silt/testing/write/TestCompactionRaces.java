@@ -85,6 +85,16 @@ final class TestCompactionRaces
     }
 
     @Test
+    void deletionsThatEndWithABlockOfTheBitmapTakeNoOtherRows()
+    {
+        String table = create("AS SELECT 1000 * a + b id FROM UNNEST(sequence(0, 99)) t(a), UNNEST(sequence(0, 999)) u(b)");
+        execute("INSERT INTO %s VALUES -1", table);
+        // The rows at the first 65,536 positions of the large file
+        beforeCommit(table, "DELETE FROM %s WHERE id BETWEEN 0 AND 65535", OPTIMIZE);
+        assertThat(scalar("SELECT count(DISTINCT id) FROM " + table)).isEqualTo(34_465L);
+    }
+
+    @Test
     void theRulesStillHoldForRowsThatHaveMoved()
     {
         String table = threeFiles(true);

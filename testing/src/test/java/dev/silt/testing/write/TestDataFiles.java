@@ -2,6 +2,9 @@ package dev.silt.testing.write;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.silt.metadata.DeltaTable;
+import dev.silt.metadata.action.DeletionVectorDescriptor;
+import dev.silt.metadata.deletion.DeletionVectors;
 import dev.silt.testing.KernelReader;
 import io.trino.Session;
 import io.trino.spi.QueryId;
@@ -38,6 +41,18 @@ final class TestDataFiles
         String wide = IntStream.range(0, 40).mapToObj(column -> column + " c" + column).collect(joining(", "));
         assertThat(statistics(create("AS SELECT " + wide)).get("maxValues")).hasSize(32);
         assertThat(statistics(create("WITH (%s) AS SELECT %s", properties("delta.dataSkippingNumIndexedCols=-1"), wide)).get("maxValues")).hasSize(40);
+    }
+
+    @Test
+    void aRowGroupIsSkippedOnlyIfAllItsRowsAreDeleted()
+    {
+        String table = create("AS SELECT 1000 * a + b id FROM UNNEST(sequence(0, 99)) t(a), UNNEST(sequence(0, 999)) u(b)");
+        execute("DELETE FROM %s WHERE id < 65536", table);
+        DeletionVectorDescriptor vector = DeletionVectorDescriptor.fromJson(getOnlyElement(committed(table, "add")).get("deletionVector"));
+        try (DeltaTable delta = DeltaTable.open(folder(table).toString())) {
+            assertThat(DeletionVectors.read(delta.store(), vector, table).last()).as("one full block of the bitmap").isEqualTo(65_535);
+        }
+        assertThat(scalar("SELECT count(DISTINCT id) FROM " + table)).isEqualTo(34_464L);
     }
 
     @Test
