@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.error.MalformedException;
@@ -17,6 +19,7 @@ import dev.silt.metadata.storage.TableStore;
 import io.trino.spi.StandardErrorCode;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -83,18 +86,20 @@ public final class ClusteringColumns
             }
         }
         List<FieldPath> before = parse(draft.kept().flatMap(snapshot -> domain(draft.store(), snapshot)), draft.root());
-        of(draft).stream().filter(path -> !before.contains(path)).forEach(path -> checkFilesIndexed(draft, path));
+        Map<FieldPath, List<String>> added = Maps.toMap(Iterables.filter(of(draft), path -> !before.contains(path)), path -> physicalPath(draft, path));
+        if (!added.isEmpty()) {
+            checkFilesIndexed(draft, added);
+        }
     }
 
-    private static void checkFilesIndexed(TableDraft draft, FieldPath path)
+    private static void checkFilesIndexed(TableDraft draft, Map<FieldPath, List<String>> physicalPaths)
     {
-        List<String> physical = physicalPath(draft, path);
-        draft.files().drain(file -> {
+        draft.files().drain(file -> physicalPaths.forEach((path, physical) -> {
             if (!file.hasStatisticsFor(physical)) {
                 throw draft.store().error(StandardErrorCode.INVALID_TABLE_PROPERTY,
                         "it cannot be clustered by %s, for which file %s has no statistics; write the rows again with optimize(rewrite_all => true)".formatted(path, file.file().path()));
             }
-        });
+        }));
     }
 
     static List<FieldPath> of(TableDraft draft)
@@ -102,7 +107,7 @@ public final class ClusteringColumns
         return parse(draft.clustering(), draft.root());
     }
 
-    static Optional<DomainMetadata> domain(TableStore store, Snapshot snapshot)
+    public static Optional<DomainMetadata> domain(TableStore store, Snapshot snapshot)
     {
         return TableFeature.CLUSTERING.isSupportedBy(snapshot.definition().protocol()) ? Optional.ofNullable(snapshot.state(store).domains().get(DOMAIN)) : Optional.empty();
     }

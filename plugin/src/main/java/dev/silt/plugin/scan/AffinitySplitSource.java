@@ -9,10 +9,8 @@ import io.trino.filesystem.cache.SplitAffinityProvider;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.DynamicFilterSnapshot;
-import io.trino.spi.metrics.Metrics;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
@@ -20,7 +18,7 @@ import java.util.stream.Stream;
  * Sends each part of a file to the worker whose cache has it. Files are not packed together then, since a pack depends on the query's filter.
  */
 public record AffinitySplitSource(ConnectorSplitSource source, SplitAffinityProvider affinity, TableRoot root)
-        implements ConnectorSplitSource
+        implements ForwardingSplitSource
 {
     public static ConnectorSplitSource of(ConnectorSplitSource source, SplitAffinityProvider affinity, TableRoot root)
     {
@@ -31,36 +29,6 @@ public record AffinitySplitSource(ConnectorSplitSource source, SplitAffinityProv
     public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter)
     {
         return source.getNextBatch(maxSize, dynamicFilter).thenApply(splits -> splits.stream().<ConnectorSplit>flatMap(this::place).toList());
-    }
-
-    @Override
-    public boolean isFinished()
-    {
-        return source.isFinished();
-    }
-
-    @Override
-    public void close()
-    {
-        source.close();
-    }
-
-    @Override
-    public Optional<List<Object>> getTableExecuteSplitsInfo()
-    {
-        return source.getTableExecuteSplitsInfo();
-    }
-
-    @Override
-    public long getRequestedDynamicFilterWaitTimeoutMillis()
-    {
-        return source.getRequestedDynamicFilterWaitTimeoutMillis();
-    }
-
-    @Override
-    public Metrics getMetrics()
-    {
-        return source.getMetrics();
     }
 
     private Stream<? extends ConnectorSplit> place(ConnectorSplit split)

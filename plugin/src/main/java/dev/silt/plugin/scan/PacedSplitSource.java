@@ -10,10 +10,8 @@ import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.DynamicFilterSnapshot;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
-import io.trino.spi.metrics.Metrics;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -26,7 +24,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
  * Hands out at most a given number of splits a second, for a store that throttles its clients.
  */
 public final class PacedSplitSource
-        implements ConnectorSplitSource
+        implements ForwardingSplitSource
 {
     private final ConnectorSplitSource source;
     private final int splitsPerSecond;
@@ -79,32 +77,8 @@ public final class PacedSplitSource
     }
 
     @Override
-    public boolean isFinished()
+    public ConnectorSplitSource source()
     {
-        return source.isFinished();
-    }
-
-    @Override
-    public Optional<List<Object>> getTableExecuteSplitsInfo()
-    {
-        return source.getTableExecuteSplitsInfo();
-    }
-
-    @Override
-    public long getRequestedDynamicFilterWaitTimeoutMillis()
-    {
-        return source.getRequestedDynamicFilterWaitTimeoutMillis();
-    }
-
-    @Override
-    public Metrics getMetrics()
-    {
-        return source.getMetrics();
-    }
-
-    @Override
-    public void close()
-    {
-        source.close();
+        return source;
     }
 }

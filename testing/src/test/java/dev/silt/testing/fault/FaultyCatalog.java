@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.inject.multibindings.MapBinder;
 import dev.silt.metadata.DeltaTable;
 import dev.silt.metadata.commit.CheckpointScheduler;
+import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.storage.DurableLocalFileSystem;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.plugin.SiltConnectorFactory;
@@ -92,12 +93,16 @@ final class FaultyCatalog
                 });
             }
         });
-        silt.runner().createCatalog(name, name, ImmutableMap.of("delta.warehouse", warehouse.url(), "delta.deletion-vectors-enabled", "true", "delta.vacuum.min-retention", "0s"));
+        silt.runner().createCatalog(name, name, ImmutableMap.of(
+                "delta.warehouse", warehouse.url(),
+                "delta.deletion-vectors-enabled", "true",
+                "delta.register-table-procedure.enabled", "true",
+                "delta.vacuum.min-retention", "0s"));
     }
 
     MaterializedResult execute(String schema, String sql)
     {
-        return silt.runner().execute(testSessionBuilder().setCatalog(name).setSchema(schema).setSource(schema).build(), sql.replace("$schema", schema));
+        return silt.runner().execute(testSessionBuilder().setCatalog(name).setSchema(schema).setSource(schema).build(), sql.replace("$schema", schema).replace("$root", root(schema).url()));
     }
 
     /**
@@ -137,9 +142,19 @@ final class FaultyCatalog
 
     void delete(String schema)
     {
+        delete(schema, warehouse.child(schema));
+    }
+
+    void deleteLog(String schema)
+    {
+        delete(schema, root(schema).child(LogFile.FOLDER));
+    }
+
+    private void delete(String schema, Location folder)
+    {
         awaitUpkeep(schema);
         try {
-            storage.deleteDirectory(warehouse.child(schema));
+            storage.deleteDirectory(folder);
         }
         catch (IOException e) {
             throw new UncheckedIOException(e);

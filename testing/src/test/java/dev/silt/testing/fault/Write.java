@@ -29,6 +29,7 @@ enum Write
     COMPACT_LOG(Start.USED, "ALTER TABLE t EXECUTE compact_log"),
     ANALYZE(Start.COPIES, "ANALYZE t"),
     CLONE(Start.SOURCE, "CALL system.clone_table('$schema', 't', '$schema', 'source')"),
+    CONVERT(Start.PARQUET, "CALL system.convert_table('$schema', 't', '$root')"),
     RENAME(Start.COPIES, "ALTER TABLE t RENAME TO u"),
     DROP(Start.COPIES, "DROP TABLE t");
 
@@ -36,6 +37,8 @@ enum Write
     {
         EMPTY,
         SOURCE("CREATE TABLE source (id, part, n) AS VALUES (1, 0, 0)"),
+        /** Its log is then deleted. */
+        PARQUET("CREATE TABLE t (id, part, n) WITH (partitioned_by = ARRAY['part']) AS VALUES (1, 0, 0), (2, 1, 0)"),
         /** Has two small files, a live vector and an obsolete one. */
         USED("CREATE TABLE t (id, part, n) WITH (extra_properties_list = ARRAY['delta.deletedFileRetentionDuration=interval 0 seconds']) AS VALUES (1, 0, 0), (2, 0, 0), (3, 0, 0)",
                 "DELETE FROM t WHERE id = 1",

@@ -56,6 +56,9 @@ final class WriteTrial
             catalog.execute(template, sql);
             catalog.awaitUpkeep(template);
         }
+        if (write.start() == Write.Start.PARQUET) {
+            catalog.deleteLog(template);
+        }
         before = state(template);
         String schema = catalog.copy(template);
         FaultInjector recorder = FaultInjector.random(scope(schema), 0, 0, ImmutableSet.of());
