@@ -88,10 +88,13 @@ final class TestHistories
         HistoryChecker history = clients.history();
         Multiset<FaultInjector.Fault> faults = HashMultiset.create();
         LogFixture log = new LogFixture(folder(table));
-        for (long round = SEED * 1_000_000; log.latestVersion() < COMMITS; round++) {
+        for (long round = SEED * 1_000_000; log.latestVersion() < COMMITS || optimizes(table) == 0; round++) {
+            assertThat(log.latestVersion()).as("commits before the first optimize").isLessThan(10L * COMMITS);
             long seed = round;
-            FaultInjector injector = FaultInjector.random(FaultInjector.under(folder(table)), seed, 0.004, EnumSet.allOf(FaultInjector.Fault.class));
-            silt.observing(injector, () -> clients.run(SERVERS, seed, Math.clamp(COMMITS / 100, 16, 100), List.of(Kind.values()), CHORES));
+            // Maintenance makes many calls, and would never get through if every round had as many faults
+            double probability = round % 2 == 0 ? 0.004 : 0.0002;
+            FaultInjector injector = FaultInjector.random(FaultInjector.under(folder(table)), seed, probability, EnumSet.allOf(FaultInjector.Fault.class));
+            silt.observing(injector, () -> clients.run(SERVERS, seed, Math.clamp(COMMITS / 200, 16, 50), List.of(Kind.values()), CHORES));
             faults.addAll(injector.injected());
             history.checkAtRest(clients.rows(table));
             assertThat(history.anomalies().entries()).as("round %s", round).isEmpty();
@@ -104,7 +107,12 @@ final class TestHistories
         assertRestoresClonesAndVacuums(clients, table);
         assertThat(faults).isNotEmpty();
         assertThat(clients.errors().elementSet()).allMatch(code -> code.matches("DELTA_LAKE_\\w+|TRANSACTION_CONFLICT"));
-        Logger.get(TestHistories.class).warn("%s commits; statements: %s; errors: %s; faults: %s", latest, history.outcomes(), clients.errors(), faults);
+        Logger.get(TestHistories.class).warn("%s commits, %s of optimize; statements: %s; errors: %s; faults: %s", latest, optimizes(table), history.outcomes(), clients.errors(), faults);
+    }
+
+    private long optimizes(String table)
+    {
+        return (long) scalar("SELECT count(*) FROM \"%s$history\" WHERE operation = 'OPTIMIZE'", table);
     }
 
     /**

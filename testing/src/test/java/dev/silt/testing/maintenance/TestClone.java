@@ -70,7 +70,7 @@ final class TestClone
         String clone = cloneOf(source, "");
         execute("INSERT INTO %s VALUES 6, 7, 8", clone);
         assertThat(rows("SELECT count(DISTINCT \"$row_id\"), max(\"$row_commit_version\") FROM %s", clone)).containsExactly("[6, 1]");
-        assertThat(contents(clone + " FOR TIMESTAMP AS OF now()")).hasSize(6);
+        assertThat(contents(clone + " FOR TIMESTAMP AS OF now() - INTERVAL '0.001' SECOND")).hasSize(6);
     }
 
     @Test

@@ -110,6 +110,6 @@ final class LocalServerIT
     private LocalServer.Builder server(Path etc)
             throws IOException
     {
-        return LocalServer.builder(checkout.distribution(), etc, folder.resolve("server"));
+        return LocalServer.builder(checkout.distribution(), etc, folder.resolve("server")).jvmOptions(ImmutableList.of("-XX:TieredStopAtLevel=1"));
     }
 }

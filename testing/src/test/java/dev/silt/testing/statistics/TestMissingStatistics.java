@@ -94,7 +94,9 @@ final class TestMissingStatistics
                 vector.put("pathOrInlineDv", all.pathOrInlineDv()).put("sizeInBytes", all.sizeInBytes()).put("cardinality", all.cardinality());
             }
         });
-        assertThat(analyze(table, "")).isZero();
+        analyze(table, "");
+        assertThat(rows("SELECT record_count, deleted_count FROM \"%s$files\"", table)).containsExactly("[3, 3]");
+        assertThat(scalar("SELECT count(*) FROM " + table)).isEqualTo(0L);
     }
 
     @Test

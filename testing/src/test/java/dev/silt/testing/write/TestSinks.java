@@ -153,7 +153,7 @@ final class TestSinks
     void anUnknownOutcomeTellsWhatStorageAnswered()
     {
         TableStore readOnly = new TableStore(new ObservedFileSystem(store.fileSystem(), request -> {
-            if (request.kind() == ObservedFileSystem.Kind.WRITE) {
+            if (TestingSilt.isCommit(request)) {
                 throw new IOException("Put failed", new IOException("Access Denied"));
             }
         }), store.root());
