@@ -67,6 +67,7 @@
                 <version>3.5.4</version>
                 <configuration>
                     <argLine>${test.jvm.arguments}</argLine>
+                    <forkCount>2</forkCount>
                     <redirectTestOutputToFile>true</redirectTestOutputToFile>
                     <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
                     <environmentVariables>

@@ -169,7 +169,8 @@
             <plugin>
                 <artifactId>maven-surefire-plugin</artifactId>
                 <configuration>
-                    <forkCount>2</forkCount>
+                    <!-- The long classes then start early, and neither JVM is left to finish alone -->
+                    <runOrder>alphabetical</runOrder>
                     <systemPropertyVariables>
                         <!-- The tests resolve Spark's class path with the Maven that runs them -->
                         <silt.maven>${maven.home}/bin/mvn</silt.maven>
