@@ -25,7 +25,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
- * Trino's own tests of a connector, on a coordinator that also works and one worker.
+ * Trino's own tests of a connector, on a coordinator and two workers.
  */
 final class TestSiltConnectorTest
         extends BaseConnectorTest
@@ -39,7 +39,7 @@ final class TestSiltConnectorTest
         Path warehouse = Files.createTempDirectory(Files.createDirectories(Path.of("target").toAbsolutePath()), "warehouse");
         closeAfterClass(() -> MoreFiles.deleteRecursively(warehouse, RecursiveDeleteOption.ALLOW_INSECURE));
         Logging.initialize().setRootLevel(io.airlift.log.Level.WARN);
-        QueryRunner runner = DistributedQueryRunner.builder(testSessionBuilder().setCatalog("delta").setSchema("tpch").build()).setWorkerCount(1).build();
+        QueryRunner runner = DistributedQueryRunner.builder(testSessionBuilder().setCatalog("delta").setSchema("tpch").build()).build();
         runner.installPlugin(new TpchPlugin());
         runner.createCatalog("tpch", "tpch");
         runner.installPlugin(new SiltPlugin());

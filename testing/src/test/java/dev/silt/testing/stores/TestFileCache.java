@@ -22,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
+import static io.trino.testing.TestingNames.randomNameSuffix;
+import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -64,24 +66,30 @@ final class TestFileCache
     @Test
     void eachFileGoesToTheServerThatCachedIt()
     {
-        runner.execute("CREATE TABLE writer.test.warm WITH (partitioned_by = ARRAY['p']) AS SELECT x, x % 24 p FROM UNNEST(sequence(1, 240)) t (x)");
-        runner.execute("DELETE FROM writer.test.warm WHERE x = 24");
-        QueryRunner.MaterializedResultWithPlan cold = runner.executeWithPlan(runner.getDefaultSession(), "SELECT sum(x) FROM warm");
+        // To the engine affinity is a preference. By chance alone, 24 files would never all meet their servers again.
+        assertEventually(() -> assertWarmQueriesNeedNoStorage("warm_" + randomNameSuffix()));
+    }
+
+    private void assertWarmQueriesNeedNoStorage(String table)
+    {
+        runner.execute("CREATE TABLE writer.test." + table + " WITH (partitioned_by = ARRAY['p']) AS SELECT x, x % 24 p FROM UNNEST(sequence(1, 240)) t (x)");
+        runner.execute("DELETE FROM writer.test." + table + " WHERE x = 24");
+        QueryRunner.MaterializedResultWithPlan cold = runner.executeWithPlan(runner.getDefaultSession(), "SELECT sum(x) FROM " + table);
         assertThat(cold.result().getOnlyValue()).isEqualTo(28_896L);
         assertThat(runner.getCoordinator().getFullQueryInfo(cold.queryId()).getStages().orElseThrow().getStages().getLast().tasks()).as("servers that scanned").hasSize(2);
 
         // Only the server that read a file still has it
-        List<String> files = s3.list(warehouse + "/test/warm").stream().filter(name -> name.endsWith(".parquet") || name.endsWith(".bin")).toList();
+        List<String> files = s3.list(warehouse + "/test/" + table).stream().filter(name -> name.endsWith(".parquet") || name.endsWith(".bin")).toList();
         assertThat(files).hasSizeGreaterThan(24);
-        String prefix = Location.of(warehouse).path() + "/test/warm/";
+        String prefix = Location.of(warehouse).path() + "/test/" + table + "/";
         for (String name : files) {
             int length = s3.client().headObject(request -> request.bucket(S3Server.BUCKET).key(prefix + name)).contentLength().intValue();
             s3.client().putObject(request -> request.bucket(S3Server.BUCKET).key(prefix + name), RequestBody.fromBytes(new byte[length]));
         }
-        assertThatThrownBy(() -> runner.execute("SELECT sum(x) FROM writer.test.warm")).hasMessageContaining("corrupt");
+        assertThatThrownBy(() -> runner.execute("SELECT sum(x) FROM writer.test." + table)).hasMessageContaining("corrupt");
 
-        assertThat(runner.execute("SELECT sum(x) FROM warm").getOnlyValue()).isEqualTo(28_896L);
-        assertThat(runner.execute("SELECT sum(x) FROM warm WHERE p % 2 = 1").getOnlyValue()).isEqualTo(14_400L);
+        assertThat(runner.execute("SELECT sum(x) FROM " + table).getOnlyValue()).isEqualTo(28_896L);
+        assertThat(runner.execute("SELECT sum(x) FROM " + table + " WHERE p % 2 = 1").getOnlyValue()).isEqualTo(14_400L);
     }
 
     @Test
