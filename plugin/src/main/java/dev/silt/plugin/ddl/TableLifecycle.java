@@ -69,6 +69,8 @@ public final class TableLifecycle
      */
     public void publish(ConnectorSession session, CatalogTable table)
     {
+        // A table that loses its name is deleted, and a checksum that came later would bring its folder back
+        checkpoints.await(table.root());
         catalog.publish(session, table);
     }
 
