@@ -17,6 +17,7 @@ import picocli.CommandLine.Option;
 
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,8 +35,13 @@ import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterrup
 public final class BenchCommand
         implements Callable<Integer>
 {
+    private static final int S3_LATENCY_MILLIS = 20;
+
     @Option(names = "--only", split = ",", paramLabel = "NAME", description = "Workloads whose names start so, such as lookup,merge. The controls always run")
     List<String> only = new ArrayList<>();
+
+    @Option(names = "--skip", split = ",", paramLabel = "NAME", description = "Leave out the workloads whose names start so")
+    List<String> skip = new ArrayList<>();
 
     @Option(names = "--list", description = "Print the workloads and their statements")
     boolean list;
@@ -72,12 +78,9 @@ public final class BenchCommand
     {
         method.validate();
         sizes.validate();
-        List<Workload> workloads = select(Workloads.all(sizes), only);
+        List<Contest> contests = select(Workloads.all(sizes), only).stream().filter(contest -> skip.stream().noneMatch(contest.name()::startsWith)).toList();
         if (list) {
-            for (Workload workload : workloads) {
-                String sql = workload.statements().apply(new Workload.Run(0, "...")).getFirst();
-                System.out.printf("%-28s%s%n", workload.name(), sql.replaceAll("--.*", "").replaceAll("\\s+", " ").strip());
-            }
+            contests.forEach(contest -> System.out.printf("%-30s%s%n", contest.name(), contest.describe()));
             return 0;
         }
 
@@ -85,26 +88,37 @@ public final class BenchCommand
         try (Closer closer = Closer.create()) {
             Minio minio = closer.register(new Minio(folder.resolve("minio")));
             TableStore store = closer.register(new TableStore(minio, folder.resolve("staging")));
-            int storagePort = minio.port();
-            if (latencyMillis > 0) {
-                storagePort = closer.register(new LatencyProxy(storagePort, () -> sleepUninterruptibly(Duration.ofMillis(latencyMillis)))).port();
-            }
+            URI storage = delayed(closer, minio, latencyMillis);
+            URI distantStorage = delayed(closer, minio, S3_LATENCY_MILLIS);
             Map<Side, LocalServer> servers = new EnumMap<>(Side.class);
             for (Side side : sides) {
-                servers.put(side, closer.register(start(side, folder, Minio.endpoint(storagePort))));
+                servers.put(side, closer.register(start(side, folder, storage, distantStorage)));
             }
 
             Report report = new Report(System.out);
-            for (Workload workload : workloads) {
-                if (sides.contains(Side.SILT) || workload.goal().involvesPeer()) {
-                    report.add(workload, Race.run(workload, method, servers, store, minio));
+            Chart chart = new Chart();
+            for (Contest contest : contests) {
+                if (sides.contains(Side.SILT) || contest.goal().involvesPeer()) {
+                    Outcome outcome = switch (contest) {
+                        case Workload workload -> Race.run(workload, method, servers, store, minio);
+                        case Listing listing -> listing.run(method, store);
+                    };
+                    report.add(contest, outcome);
+                    chart.add(contest, outcome);
                 }
             }
+            System.err.println("The chart is in " + Files.writeString(folder.resolve("chart.svg"), chart.toSvg()));
             return report.finish() ? 0 : 1;
         }
     }
 
-    static List<Workload> select(List<Workload> all, List<String> prefixes)
+    private static URI delayed(Closer closer, Minio minio, int millis)
+            throws IOException
+    {
+        return Minio.endpoint(millis <= 0 ? minio.port() : closer.register(new LatencyProxy(minio.port(), () -> sleepUninterruptibly(Duration.ofMillis(millis)))).port());
+    }
+
+    static List<Contest> select(List<Contest> all, List<String> prefixes)
     {
         for (String prefix : prefixes) {
             if (all.stream().noneMatch(workload -> workload.name().startsWith(prefix))) {
@@ -116,14 +130,14 @@ public final class BenchCommand
                 .collect(toImmutableList());
     }
 
-    private LocalServer start(Side side, Path benchFolder, URI storage)
+    private LocalServer start(Side side, Path benchFolder, URI storage, URI distantStorage)
             throws IOException, InterruptedException
     {
         Checkout checkout = Checkout.current();
         Distribution distribution = side == Side.SILT ? checkout.distribution() : Peer.install(benchFolder);
         Path folder = Folders.recreate(benchFolder.resolve(side.label()));
         System.err.printf("Starting %s, Trino %s, in %s%n", side.label(), distribution.version(), folder);
-        Path etc = side.configure(checkout.etc(), folder, storage, siltProperties);
+        Path etc = side.configure(checkout.etc(), folder, storage, distantStorage, siltProperties);
         LocalServer server = LocalServer.builder(distribution, etc, folder).jvmOptions(ServerJvm.options(heap)).start();
         // The peer's node announces its catalogs some seconds after itself
         ChildProcess.awaitReady(ImmutableList.of(server.coordinator()), () -> {

@@ -1,5 +1,7 @@
 package dev.silt.testing.benchmark;
 
+import java.util.OptionalInt;
+
 /** A column of a generated table. */
 record Column(String name, Type type)
 {
@@ -29,8 +31,8 @@ record Column(String name, Type type)
         return type.delta;
     }
 
-    String parquetField()
+    String parquetField(OptionalInt id)
     {
-        return "optional " + type.parquet.formatted(name) + ";";
+        return "optional " + type.parquet.formatted(name) + (id.isPresent() ? " = " + id.getAsInt() : "") + ";";
     }
 }

@@ -28,7 +28,12 @@ sealed interface Goal
 
     default boolean involvesPeer()
     {
-        return this instanceof Control || this instanceof Faster || this instanceof AllLand;
+        return this instanceof Control || this instanceof Faster || this instanceof AllLand || this instanceof Scales;
+    }
+
+    default boolean weighsHeap()
+    {
+        return this instanceof RetainsAtMost || this instanceof GrowsAtMost;
     }
 
     /** No Delta table is involved, so the ratio is that of the two engines. */
@@ -106,6 +111,27 @@ sealed interface Goal
         }
     }
 
+    /** No slower than a peer that can do it, and at most ten times as slow as on a tenth of the input. */
+    record Scales(String baseline)
+            implements Goal
+    {
+        @Override
+        public String description()
+        {
+            return "1.00x; 10x the time";
+        }
+
+        @Override
+        public Verdict judge(Outcome outcome, Map<String, Measurement> earlier)
+        {
+            Verdict speed = new Faster(1).judge(outcome, earlier);
+            Verdict growth = new TakesAtMost(10, baseline).judge(outcome, earlier);
+            return new Verdict(
+                    (speed.result().isEmpty() ? "-" : speed.result()) + "; " + growth.result(),
+                    Stream.concat(speed.met().stream(), growth.met().stream()).reduce(Boolean::logicalAnd));
+        }
+    }
+
     record FewRequests(int limit)
             implements Goal
     {
@@ -141,27 +167,24 @@ sealed interface Goal
         }
     }
 
-    /** The heap includes the engine's, which the benchmark cannot tell from the connector's, so this is shown and not judged. */
-    record HeapBeside(String baseline)
+    /** The live heap while the statement runs. It includes the engine's, so the connector's is less. */
+    record GrowsAtMost(int megabytes)
             implements Goal
     {
         @Override
         public String description()
         {
-            return "heap of " + baseline;
+            return megabytes + " MB";
         }
 
         @Override
         public Verdict judge(Outcome outcome, Map<String, Measurement> earlier)
         {
-            return outcome.of(Side.SILT)
-                    .flatMap(silt -> Optional.ofNullable(earlier.get(baseline)).map(base -> silt.heap().growth() - base.heap().growth()))
-                    .map(megabytes -> new Verdict("%+d MB".formatted(megabytes), Optional.empty()))
-                    .orElse(Verdict.UNKNOWN);
+            return outcome.of(Side.SILT).map(silt -> new Verdict(silt.heap().growth() + " MB", silt.heap().growth() <= megabytes)).orElse(Verdict.UNKNOWN);
         }
     }
 
-    private static String times(double factor)
+    static String times(double factor)
     {
         return String.format(Locale.ROOT, factor < 10 ? "%.2fx" : "%.0fx", factor);
     }

@@ -1,14 +1,27 @@
 package dev.silt.testing.benchmark;
 
+import com.google.common.collect.ImmutableList;
+import dev.silt.testing.benchmark.TableContent.Trait;
+
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Keys from zero, in order, cut into equal files. */
-record KeyedTable(RowShape shape, int files, int rowsPerFile, Layout layout)
+record KeyedTable(RowShape shape, int files, int rowsPerFile, int appendedFiles, List<Trait> traits)
         implements TableContent
 {
     private static final int PROBED_FILES = 64;
+
+    KeyedTable(RowShape shape, int files, int rowsPerFile, Trait... traits)
+    {
+        this(shape, files, rowsPerFile, 0, ImmutableList.copyOf(traits));
+    }
+
+    KeyedTable withAppendedFiles(int count)
+    {
+        return new KeyedTable(shape, files, rowsPerFile, count, traits);
+    }
 
     @Override
     public List<Column> columns()
@@ -22,14 +35,17 @@ record KeyedTable(RowShape shape, int files, int rowsPerFile, Layout layout)
         return LongStream.range((long) file * rowsPerFile, (file + 1L) * rowsPerFile).mapToObj(shape::row);
     }
 
+    @Override
+    public boolean has(Trait trait)
+    {
+        return traits.contains(trait);
+    }
+
     /** Tables with a checkpoint serve lookups, so they store only the files that hold a probe key. */
     @Override
     public boolean isStored(int file)
     {
-        return switch (layout) {
-            case PLAIN, DELETION_VECTORS -> true;
-            case CHECKPOINT, CHECKPOINT_EVERY_COMMIT -> file % probeStride() == 0;
-        };
+        return !has(Trait.CHECKPOINT) || file % probeStride() == 0;
     }
 
     long rowCount()

@@ -23,7 +23,7 @@ record MergeSource(RowShape shape, long firstKey, int count, long stride)
 
     private static RowShape changed(RowShape shape)
     {
-        return new RowShape(shape.width(), shape.keyType(), shape.seed() + 1);
+        return new RowShape(shape.width(), shape.keyType(), shape.seed(), true);
     }
 
     @Override

@@ -29,12 +29,13 @@ final class Minio
 
     private final HttpClient http = HttpClient.newHttpClient();
     private final int port = Ports.free();
+    private final Path data;
     private final ChildProcess process;
 
     Minio(Path folder)
             throws IOException, InterruptedException
     {
-        Files.createDirectories(folder.resolve("data"));
+        data = Files.createDirectories(folder.resolve("data"));
         process = ChildProcess.start(
                 "minio",
                 folder,
@@ -67,6 +68,12 @@ final class Minio
     int port()
     {
         return port;
+    }
+
+    /** Each object is a folder below this one, named by its key, whose files are never changed in place. */
+    Path bucketFolder(String bucket)
+    {
+        return data.resolve(bucket);
     }
 
     static URI endpoint(int port)

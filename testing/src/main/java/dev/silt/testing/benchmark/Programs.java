@@ -15,7 +15,8 @@ final class Programs
 {
     private Programs() {}
 
-    static void run(Path folder, String... command)
+    /** Returns what the program printed. */
+    static String run(Path folder, String... command)
             throws IOException, InterruptedException
     {
         Process process = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
@@ -23,6 +24,7 @@ final class Programs
         if (process.waitFor() != 0) {
             throw new CommandException("%s failed:%n%s".formatted(String.join(" ", command), output));
         }
+        return output;
     }
 
     static Optional<Path> find(String program)

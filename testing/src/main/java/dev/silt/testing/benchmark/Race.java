@@ -6,6 +6,7 @@ import com.google.common.math.Quantiles;
 import dev.silt.testing.server.CommandException;
 import dev.silt.testing.server.LocalServer;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -24,6 +25,7 @@ final class Race
 {
     private static final Duration QUIET_WINDOW = Duration.ofMillis(100);
     private static final int QUIET_ATTEMPTS = 20;
+    private static final Duration LONG_QUERY = Duration.ofMinutes(1);
 
     private final Workload workload;
     private final Method method;
@@ -66,7 +68,9 @@ final class Race
             throws IOException, InterruptedException
     {
         for (Lane lane : lanes) {
-            attempt(lane, () -> warmUp(lane.trial()));
+            try (Closeable _ = workload.goal().weighsHeap() ? lane.jvm().keepCollecting() : () -> {}) {
+                attempt(lane, () -> warmUp(lane));
+            }
         }
 
         Optional<Lane> recorded = lanes.stream().filter(lane -> method.record && lane.side() == Side.SILT).findFirst();
@@ -110,15 +114,19 @@ final class Race
         }
     }
 
-    private void warmUp(Trial trial)
+    private void warmUp(Lane lane)
             throws SQLException, IOException, InterruptedException
     {
         // A fast side must not reach the table's next checkpoint by warming up more often
-        int mostRuns = workload.access() == Workload.Access.COPY_FOR_EACH_SIDE ? TableWriter.CHECKPOINT_INTERVAL / 2 : Integer.MAX_VALUE;
+        int mostRuns = workload.access() == Workload.Access.COPY_FOR_EACH_SIDE ? Definition.CHECKPOINT_INTERVAL / 2 : Integer.MAX_VALUE;
         Instant end = Instant.now().plusSeconds(method.warmUpSeconds);
         for (int run = 0; run == 0 || (run < mostRuns && Instant.now().isBefore(end)); run++) {
-            trial.prepare();
-            trial.run(method.repetitions + run, false);
+            lane.trial().prepare();
+            Trial.Sample sample = lane.trial().run(method.repetitions + run, false);
+            // A query that runs for a minute warms itself up
+            if (workload.isRepeatable() && sample.time().compareTo(LONG_QUERY) >= 0) {
+                lane.samples().add(sample);
+            }
         }
     }
 
@@ -130,7 +138,7 @@ final class Race
             lane.trial().prepare();
             awaitQuiet();
             // A check can cost as much as the statement. It is repeated only where the result depends on a race.
-            samples.add(lane.trial().run(samples.size(), samples.isEmpty() || workload.clients() > 1));
+            samples.add(lane.trial().run(samples.size(), samples.isEmpty() || workload.goal() instanceof Goal.AllLand));
         }
     }
 
@@ -152,12 +160,12 @@ final class Race
         return jvms.stream().map(ServerJvm::processorTime).reduce(Duration.ZERO, Duration::plus);
     }
 
-    private static Measurement summarize(Lane lane)
+    private Measurement summarize(Lane lane)
             throws IOException, InterruptedException
     {
         List<Trial.Sample> samples = lane.samples();
-        long peak = lane.jvm().peak();
-        long after = lane.jvm().collect();
+        long peak = lane.jvm().peak(workload.goal().weighsHeap());
+        long after = workload.goal().weighsHeap() ? lane.jvm().collect() : peak;
         return new Measurement(
                 Quantiles.median().compute(Lists.transform(samples, sample -> sample.time().toNanos() / 1e9)),
                 Math.round(Quantiles.median().compute(Lists.transform(samples, Trial.Sample::requests))),

@@ -17,7 +17,7 @@ import static java.util.stream.Collectors.joining;
 /** Prints a Markdown table, a row at a time. */
 final class Report
 {
-    private static final String ROW = "| %-26s | %8s | %8s | %8s | %-14s | %-23s | %-3s | %-20s | %-18s |%n";
+    private static final String ROW = "| %-27s | %8s | %8s | %8s | %-14s | %-23s | %-3s | %-20s | %-18s |%n";
 
     private final PrintStream output;
     private final Map<String, Measurement> earlier = new HashMap<>();
@@ -31,13 +31,13 @@ final class Report
         output.print(ROW.formatted(Collections.nCopies(9, "").toArray()).replace(' ', '-'));
     }
 
-    void add(Workload workload, Outcome outcome)
+    void add(Contest workload, Outcome outcome)
     {
         Goal.Verdict verdict = workload.goal().judge(outcome, earlier);
         outcome.refusals().forEach((side, reason) -> notes.add("%s: %s refused: %s".formatted(workload.name(), side.label(), reason)));
         outcome.wrong().forEach(side -> notes.add("%s: %s left the wrong rows in the table".formatted(workload.name(), side.label())));
         // Clients that race land different statements on each side
-        if (workload.clients() == 1 && !outcome.answersAgree()) {
+        if (!(workload.goal() instanceof Goal.AllLand) && !outcome.answersAgree()) {
             answersAgree = false;
             verdict = new Goal.Verdict("ANSWERS DIFFER", false);
             outcome.measurements().forEach((side, measurement) -> notes.add(
@@ -53,8 +53,8 @@ final class Report
                 verdict.result(),
                 workload.goal().description(),
                 outcome.refusals().containsKey(Side.SILT) ? "no" : verdict.met().map(met -> met ? "yes" : "no").orElse(""),
-                bySide(outcome, Measurement::requests),
-                bySide(outcome, measurement -> measurement.heap().peak()));
+                workload instanceof Workload ? bySide(outcome, Measurement::requests) : "",
+                workload instanceof Workload ? bySide(outcome, measurement -> measurement.heap().peak()) : "");
     }
 
     /** Returns whether the sides agreed on every answer. */
@@ -68,7 +68,7 @@ final class Report
     private static String seconds(Outcome outcome, Side side)
     {
         return outcome.of(side)
-                .map(measurement -> String.format(Locale.ROOT, "%.3f", measurement.seconds()))
+                .map(measurement -> String.format(Locale.ROOT, measurement.seconds() < 0.01 ? "%.4f" : "%.3f", measurement.seconds()))
                 .orElse(outcome.refusals().containsKey(side) ? "refused" : "-");
     }
 

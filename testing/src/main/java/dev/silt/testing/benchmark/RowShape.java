@@ -1,15 +1,21 @@
 package dev.silt.testing.benchmark;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.primitives.Longs;
 
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.UUID;
 
-/** The rows of the synthetic tables: a key, then five kinds of column, repeated up to the width. */
-record RowShape(int width, KeyType keyType, long seed)
+/**
+ * The rows of the synthetic tables: a key, then five kinds of column, repeated up to the width.
+ *
+ * @param changed whether the amounts and the notes are those that a MERGE brings
+ */
+record RowShape(int width, KeyType keyType, long seed, boolean changed)
 {
     static final int MINIMUM_WIDTH = 6;
 
@@ -26,6 +32,13 @@ record RowShape(int width, KeyType keyType, long seed)
     {
         BIGINT,
         STRING,
+        /** Random, so that every file spans all keys. */
+        UUID,
+    }
+
+    RowShape(int width, KeyType keyType, long seed)
+    {
+        this(width, keyType, seed, false);
     }
 
     List<Column> columns()
@@ -47,9 +60,9 @@ record RowShape(int width, KeyType keyType, long seed)
         while (row.size() < width) {
             row.add(random.nextLong(1_000_000));
             // Quarters add up exactly in any order, so sums can be compared
-            row.add(random.nextInt(400_000) / 4.0);
+            row.add(random.nextInt(400_000) / 4.0 + (changed ? 1 : 0));
             row.add(STATUSES.get(random.nextInt(STATUSES.size())));
-            row.add(HexFormat.of().toHexDigits(random.nextLong()));
+            row.add(HexFormat.of().toHexDigits(changed ? ~random.nextLong() : random.nextLong()));
             row.add((FIRST_SECOND + key + random.nextInt(60)) * 1_000_000);
         }
         return row.subList(0, width);
@@ -62,6 +75,10 @@ record RowShape(int width, KeyType keyType, long seed)
 
     private Object keyValue(long key)
     {
-        return keyType == KeyType.BIGINT ? key : "key-" + HexFormat.of().toHexDigits(key);
+        return switch (keyType) {
+            case BIGINT -> key;
+            case STRING -> "key-" + HexFormat.of().toHexDigits(key);
+            case UUID -> UUID.nameUUIDFromBytes(Longs.toByteArray(key)).toString();
+        };
     }
 }

@@ -3,18 +3,25 @@ package dev.silt.testing.benchmark;
 import com.google.common.collect.ImmutableList;
 import dev.silt.testing.server.ChildProcess;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 /** Watches a server's JVM from outside, through its garbage collection log and jcmd. */
 final class ServerJvm
 {
     private static final String COLLECTION_LOG = "gc.log";
-    private static final Pattern HEAP_AFTER_COLLECTION = Pattern.compile("\\d+M->(\\d+)M\\(");
+    private static final Pattern HEAP_AFTER_COLLECTION = Pattern.compile("Pause (\\w+).* \\d+M->(\\d+)M\\(");
+    private static final Duration BETWEEN_COLLECTIONS = Duration.ofMillis(200);
 
     private final ChildProcess process;
     private final Path folder;
@@ -43,16 +50,39 @@ final class ServerJvm
             throws IOException, InterruptedException
     {
         command("GC.run");
-        List<Long> collections = heapAfterCollections();
-        collectionsBefore = collections.size() - 1;
-        return collections.getLast();
+        collectionsBefore = collections().size() - 1;
+        return peak(true);
     }
 
-    /** The most megabytes that a collection has left since {@link #collect}. */
-    long peak()
+    /** Collects all garbage again and again, until the result is closed. */
+    Closeable keepCollecting()
+    {
+        ScheduledExecutorService collector = Executors.newSingleThreadScheduledExecutor();
+        var _ = collector.scheduleWithFixedDelay(() -> {
+            try {
+                command("GC.run");
+            }
+            catch (IOException | InterruptedException e) {
+                throw new IllegalStateException(e);
+            }
+        }, 0, BETWEEN_COLLECTIONS.toMillis(), MILLISECONDS);
+        return collector::close;
+    }
+
+    /**
+     * The most megabytes that a collection has left since {@link #collect}.
+     *
+     * @param live whether only full collections count, which leave no garbage
+     */
+    long peak(boolean live)
             throws IOException
     {
-        return heapAfterCollections().stream().skip(collectionsBefore).mapToLong(Long::longValue).max().orElseThrow();
+        return collections().stream()
+                .skip(collectionsBefore)
+                .filter(collection -> !live || collection.group(1).equals("Full"))
+                .mapToLong(collection -> Long.parseLong(collection.group(2)))
+                .max()
+                .orElseThrow();
     }
 
     Duration processorTime()
@@ -73,10 +103,10 @@ final class ServerJvm
         return folder.resolve(name + ".jfr");
     }
 
-    private List<Long> heapAfterCollections()
+    private List<MatchResult> collections()
             throws IOException
     {
-        return HEAP_AFTER_COLLECTION.matcher(Files.readString(folder.resolve(COLLECTION_LOG))).results().map(match -> Long.valueOf(match.group(1))).toList();
+        return HEAP_AFTER_COLLECTION.matcher(Files.readString(folder.resolve(COLLECTION_LOG))).results().toList();
     }
 
     private void command(String command)

@@ -22,6 +22,9 @@ enum Side
     static final String CATALOG = "delta";
     /** Silt's second catalog, whose cache is too small for a large table. */
     static final String SMALL_CACHE_CATALOG = "small_cache";
+    static final int SMALL_CACHE_MEGABYTES = 128;
+    /** Each side's catalog whose storage requests take as long as S3's. */
+    static final String DISTANT_CATALOG = "distant";
 
     String label()
     {
@@ -29,7 +32,7 @@ enum Side
     }
 
     /** Writes this side's etc folder inside {@code folder}, and returns it. */
-    Path configure(Path shipped, Path folder, URI storage, Map<String, String> siltProperties)
+    Path configure(Path shipped, Path folder, URI storage, URI distantStorage, Map<String, String> siltProperties)
             throws IOException
     {
         Path etc = Files.createDirectories(folder.resolve("configuration/catalog")).getParent();
@@ -40,7 +43,23 @@ enum Side
             Files.write(etc.resolve(file), Lists.transform(Files.readAllLines(shipped.resolve(file)), line -> this == SILT ? line : Peer.renameSetting(line)));
         }
 
+        Map<String, Map<String, String>> catalogs = new HashMap<>();
+        catalogs.put(CATALOG, catalog(folder, storage, siltProperties));
+        catalogs.put(DISTANT_CATALOG, catalog(folder, distantStorage, siltProperties));
+        if (this == SILT) {
+            catalogs.put(SMALL_CACHE_CATALOG, catalog(folder, storage, siltProperties));
+            catalogs.get(SMALL_CACHE_CATALOG).put("delta.metadata.cache-max-retained-size", SMALL_CACHE_MEGABYTES + "MB");
+        }
+        for (Map.Entry<String, Map<String, String>> catalog : catalogs.entrySet()) {
+            PropertiesFile.write(etc.resolve("catalog/" + catalog.getKey() + ".properties"), catalog.getValue());
+        }
+        return etc;
+    }
+
+    private Map<String, String> catalog(Path folder, URI storage, Map<String, String> siltProperties)
+    {
         Map<String, String> catalog = new HashMap<>();
+        catalog.put("delta.vacuum.min-retention", "0s");
         catalog.put("s3.endpoint", storage.toString());
         catalog.put("s3.region", Minio.REGION);
         catalog.put("s3.path-style-access", "true");
@@ -53,9 +72,6 @@ enum Side
             catalog.put("fs.s3.enabled", "true");
             catalog.put("delta.warehouse", TableStore.url(TableStore.scratchPrefix()));
             catalog.putAll(siltProperties);
-            Map<String, String> smallCache = new HashMap<>(catalog);
-            smallCache.put("delta.metadata.cache-max-retained-size", "8MB");
-            PropertiesFile.write(etc.resolve("catalog/" + SMALL_CACHE_CATALOG + ".properties"), smallCache);
         }
         else {
             catalog.put("connector.name", "delta_lake");
@@ -63,14 +79,13 @@ enum Side
             catalog.put("fs.native-local.enabled", "true");
             catalog.put("local.location", folder.toString());
             catalog.put("hive.metastore", "file");
-            catalog.put("hive.metastore.catalog.dir", "local:///metastore");
+            catalog.put("hive.metastore.catalog.dir", "local:///metastore-" + storage.getPort());
         }
         if (this == TUNED) {
             catalog.put("delta.checkpoint-filtering.enabled", "false");
             catalog.put("delta.metadata.live-files.cache-size", "4GB");
             catalog.put("delta.dynamic-filtering.wait-timeout", "10s");
         }
-        PropertiesFile.write(etc.resolve("catalog/" + CATALOG + ".properties"), catalog);
-        return etc;
+        return catalog;
     }
 }

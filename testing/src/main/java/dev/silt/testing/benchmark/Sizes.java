@@ -26,13 +26,16 @@ final class Sizes
     @Option(names = "--snapshot-files", paramLabel = "N", description = "Files in the table whose snapshot is weighed. Default: ${DEFAULT-VALUE}")
     int snapshotFiles = 1_000_000;
 
+    @Option(names = "--wide-scale", paramLabel = "N", description = "Multiplies the inputs of the wide workloads. Default: ${DEFAULT-VALUE}")
+    int wideScale = 1;
+
     @Option(names = "--tpch-scale", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}")
     double tpchScale = 1;
 
     @Option(names = "--columns", paramLabel = "N", description = "Columns in each table, at least 6. Default: ${DEFAULT-VALUE}")
     int columns = RowShape.MINIMUM_WIDTH;
 
-    @Option(names = "--key", paramLabel = "TYPE", description = "bigint or string. Default: bigint")
+    @Option(names = "--key", paramLabel = "TYPE", description = "bigint, string or uuid. Default: bigint")
     RowShape.KeyType keyType = RowShape.KeyType.BIGINT;
 
     @Option(names = "--seed", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}")
@@ -40,7 +43,7 @@ final class Sizes
 
     void validate()
     {
-        if (IntStream.of(manyFiles, files, mergeKeys, smallFiles, snapshotFiles).anyMatch(size -> size <= 0) || tpchScale <= 0) {
+        if (IntStream.of(manyFiles, files, mergeKeys, smallFiles, snapshotFiles, wideScale).anyMatch(size -> size <= 0) || tpchScale <= 0) {
             throw new CommandException("sizes must be positive");
         }
         if (columns < RowShape.MINIMUM_WIDTH || rows < files) {

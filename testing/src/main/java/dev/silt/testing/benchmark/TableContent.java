@@ -6,15 +6,22 @@ import java.util.stream.Stream;
 /** A recipe for a table. It is a record, whose {@code toString} tells whether a stored table was made from the same recipe. */
 interface TableContent
 {
+    /** Those that data files hold. */
     List<Column> columns();
 
     int files();
 
     Stream<List<Object>> rows(int file);
 
-    default Layout layout()
+    /** How many of the files, the last ones, have a commit each. */
+    default int appendedFiles()
     {
-        return Layout.PLAIN;
+        return 0;
+    }
+
+    default boolean has(Trait trait)
+    {
+        return false;
     }
 
     /** A file that no statement opens need only be listed in the log. The first file is always stored. */
@@ -23,15 +30,22 @@ interface TableContent
         return true;
     }
 
-    enum Layout
+    /** How a table differs from one whose first commit adds every file. */
+    enum Trait
     {
-        /** One commit adds every file. */
-        PLAIN,
-        /** As plain, and every file has lost one row in a hundred to a deletion vector. */
-        DELETION_VECTORS,
+        /** Every file has lost one row in a hundred to a deletion vector. */
+        DELETED_ROWS,
         /** The files are in a checkpoint. */
         CHECKPOINT,
-        /** As with a checkpoint, and each new commit must write another. */
-        CHECKPOINT_EVERY_COMMIT,
+        /** That checkpoint keeps them in sidecars. */
+        V2_CHECKPOINT,
+        /** Each file has its number as its value of the partition column. */
+        PARTITIONED,
+        COLUMN_MAPPING,
+        CHANGE_FEED,
+        ROW_TRACKING,
+        CLUSTERED,
+        /** A second commit has removed every other file. The table has no deletion vectors, since the peer would not vacuum it. */
+        REMOVED_FILES,
     }
 }

@@ -1,5 +1,6 @@
 package dev.silt.testing.benchmark;
 
+import com.google.common.io.MoreFiles;
 import dev.silt.testing.server.Folders;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -27,10 +28,13 @@ final class TableStore
     private static final String SCRATCH = "scratch/";
 
     private final S3Client s3;
+    private final Path objects;
     private final Path staging;
 
     TableStore(Minio minio, Path staging)
+            throws IOException
     {
+        this.objects = minio.bucketFolder(BUCKET);
         this.staging = staging;
         s3 = S3Client.builder()
                 .endpointOverride(Minio.endpoint(minio.port()))
@@ -74,15 +78,44 @@ final class TableStore
         return prefix;
     }
 
+    /** Links the server's own files, since a copy through S3 for each run would take longer than the runs. */
     void copy(String from, String to)
+            throws IOException
     {
-        keys(from + "/").parallelStream().forEach(key ->
-                s3.copyObject(request -> request.sourceBucket(BUCKET).sourceKey(key).destinationBucket(BUCKET).destinationKey(to + key.substring(from.length()))));
+        Path source = objects.resolve(from);
+        try (Stream<Path> paths = Files.walk(source)) {
+            for (Path path : paths.toList()) {
+                Path copy = objects.resolve(to).resolve(source.relativize(path));
+                if (Files.isDirectory(path)) {
+                    Files.createDirectories(copy);
+                }
+                else {
+                    Files.createLink(copy, path);
+                }
+            }
+        }
+    }
+
+    /** Returns a local folder that holds the table's log. */
+    Path downloadLog(String prefix)
+            throws IOException
+    {
+        Folders.recreate(staging);
+        for (String key : keys(prefix + "/_delta_log/")) {
+            Path file = staging.resolve(key.substring(prefix.length() + 1));
+            MoreFiles.createParentDirectories(file);
+            s3.getObject(request -> request.bucket(BUCKET).key(key), file);
+        }
+        return staging;
     }
 
     void delete(String prefix)
+            throws IOException
     {
-        keys(prefix).parallelStream().forEach(key -> s3.deleteObject(request -> request.bucket(BUCKET).key(key)));
+        // Moved first, since a server may still be writing a checksum into it
+        if (Files.exists(objects.resolve(prefix))) {
+            Folders.delete(Files.move(objects.resolve(prefix), Folders.recreate(staging).resolve("deleted")));
+        }
     }
 
     private List<String> keys(String prefix)

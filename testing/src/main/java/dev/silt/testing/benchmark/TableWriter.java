@@ -1,36 +1,36 @@
 package dev.silt.testing.benchmark;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import dev.silt.testing.benchmark.TableContent.Trait;
 import org.roaringbitmap.RoaringBitmap;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
-import java.util.UUID;
 import java.util.stream.IntStream;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
+import static dev.silt.testing.benchmark.Definition.CHECKPOINT_INTERVAL;
+import static dev.silt.testing.benchmark.Definition.TIME;
+import static dev.silt.testing.benchmark.Definition.object;
 
 /** Writes a Delta table the way Spark would, with no code of either connector. */
 final class TableWriter
 {
     /** Raise this when the same recipe comes to give another table, so that stored tables are not reused. */
-    static final int REVISION = 1;
-    static final int CHECKPOINT_INTERVAL = 100;
+    static final int REVISION = 2;
 
-    private static final long TIME = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
+    private static final int FILES_PER_BATCH = 5000;
+    private static final int FILES_PER_SIDECAR = 50_000;
     private static final String MAP = "(MAP) { repeated group key_value { required binary key (STRING); optional binary value (STRING); } }";
     private static final String LIST = "(LIST) { repeated group list { optional binary element (STRING); } }";
     private static final String VECTOR = """
@@ -53,15 +53,18 @@ final class TableWriter
             """.replace("$MAP", MAP).replace("$LIST", LIST).replace("$VECTOR", VECTOR);
 
     private final TableContent content;
+    private final Definition definition;
     private final List<Column> columns;
     private final Path folder;
     private final Path log;
-    private long lastFileSize;
+    // Stands for the size of the files that are not stored
+    private volatile long firstFileSize;
 
     private TableWriter(TableContent content, Path folder)
     {
         this.content = content;
-        this.columns = content.columns();
+        this.definition = new Definition(content);
+        this.columns = definition.physicalColumns();
         this.folder = folder;
         this.log = folder.resolve("_delta_log");
     }
@@ -76,108 +79,145 @@ final class TableWriter
             throws IOException
     {
         Files.createDirectories(log);
-        List<JsonNode> actions = Lists.newArrayList(commitInfo(0), protocol(), metadata());
-        if (content.layout() == TableContent.Layout.PLAIN || content.layout() == TableContent.Layout.DELETION_VECTORS) {
-            for (int file = 0; file < content.files(); file++) {
-                actions.add(add(file, true));
-            }
+        int baseFiles = content.files() - content.appendedFiles();
+        List<Integer> files = new ArrayList<>(IntStream.range(0, baseFiles).boxed().toList());
+        List<JsonNode> tableActions = definition.actions(content.has(Trait.ROW_TRACKING) ? content.files() * content.rows(0).count() : 0);
+        int version = 0;
+        if (content.has(Trait.CHECKPOINT)) {
+            // The commits between the first and the checkpoint are left out, as after log clean-up. The peer refuses to write without the first.
+            writeCommit(0, tableActions);
+            // Writing the first file tells the size of the others
+            add(0, false);
+            // Spark partitions its state by a hash of the path, so a checkpoint is not in the order of the data
+            Collections.shuffle(files, new Random(content.toString().hashCode()));
+            writeCheckpoint(tableActions, files);
+            version = CHECKPOINT_INTERVAL;
+            writeCommit(version, ImmutableList.of());
         }
         else {
-            writeCheckpoint();
-        }
-        writeCommit(0, actions);
-    }
-
-    // The commits between the first and the checkpoint are left out, as after log clean-up. The peer refuses to write without the first.
-    private void writeCheckpoint()
-            throws IOException
-    {
-        // Spark partitions its state by a hash of the path, so a checkpoint is not in the order of the data
-        List<Integer> files = new ArrayList<>(IntStream.range(0, content.files()).boxed().toList());
-        Collections.shuffle(files.subList(1, files.size()), new Random(content.toString().hashCode()));
-        try (ParquetFile checkpoint = new ParquetFile(log.resolve("%020d.checkpoint.parquet".formatted(CHECKPOINT_INTERVAL)), CHECKPOINT_FIELDS)) {
-            checkpoint.writeAction(protocol());
-            checkpoint.writeAction(metadata());
-            for (int file : files) {
-                checkpoint.writeAction(add(file, false));
+            List<JsonNode> adds = adds(files, true);
+            writeCommit(0, Iterables.concat(tableActions, adds));
+            if (content.has(Trait.REMOVED_FILES)) {
+                writeCommit(++version, IntStream.range(0, baseFiles / 2).mapToObj(index -> remove(adds.get(2 * index))).toList());
             }
         }
-        writeCommit(CHECKPOINT_INTERVAL, ImmutableList.of(commitInfo(CHECKPOINT_INTERVAL)));
-        Files.writeString(log.resolve("_last_checkpoint"), object().put("version", CHECKPOINT_INTERVAL).put("size", files.size() + 2).toString());
+        for (JsonNode add : adds(IntStream.range(baseFiles, content.files()).boxed().toList(), true)) {
+            writeCommit(++version, ImmutableList.of(add));
+        }
     }
 
-    private void writeCommit(int version, List<JsonNode> actions)
+    private void writeCheckpoint(List<JsonNode> tableActions, List<Integer> files)
             throws IOException
     {
-        Files.write(log.resolve("%020d.json".formatted(version)), Lists.transform(actions, JsonNode::toString));
+        ObjectNode hint = object().put("version", CHECKPOINT_INTERVAL).put("size", files.size() + tableActions.size());
+        if (content.has(Trait.V2_CHECKPOINT)) {
+            List<JsonNode> actions = new ArrayList<>(tableActions);
+            actions.addFirst(object().set("checkpointMetadata", object().put("version", CHECKPOINT_INTERVAL)));
+            for (List<Integer> part : Lists.partition(files, FILES_PER_SIDECAR)) {
+                Path sidecar = Files.createDirectories(log.resolve("_sidecars")).resolve(definition.id("sidecar " + actions.size()) + ".parquet");
+                writeParquet(sidecar, ImmutableList.of(), part);
+                actions.add(object().set("sidecar", describe(sidecar)));
+            }
+            hint.set("v2Checkpoint", describe(writeJson("%020d.checkpoint.%s.json".formatted(CHECKPOINT_INTERVAL, definition.id("checkpoint")), actions)));
+        }
+        else {
+            writeParquet(log.resolve("%020d.checkpoint.parquet".formatted(CHECKPOINT_INTERVAL)), tableActions, files);
+        }
+        Files.writeString(log.resolve("_last_checkpoint"), hint.toString());
+    }
+
+    private void writeParquet(Path file, List<JsonNode> tableActions, List<Integer> files)
+            throws IOException
+    {
+        try (ParquetFile checkpoint = new ParquetFile(file, CHECKPOINT_FIELDS)) {
+            for (JsonNode action : Iterables.concat(tableActions, Iterables.concat(Lists.transform(Lists.partition(files, FILES_PER_BATCH), batch -> adds(batch, false))))) {
+                checkpoint.writeAction(action);
+            }
+        }
+    }
+
+    private void writeCommit(int version, Iterable<JsonNode> actions)
+            throws IOException
+    {
+        ObjectNode commitInfo = object().put("timestamp", TIME + version).put("operation", "WRITE").put("isolationLevel", "Serializable").put("isBlindAppend", true);
+        commitInfo.putObject("operationParameters").put("mode", "Append");
+        writeJson("%020d.json".formatted(version), Iterables.concat(ImmutableList.of(object().set("commitInfo", commitInfo)), actions));
+    }
+
+    private Path writeJson(String name, Iterable<JsonNode> actions)
+            throws IOException
+    {
+        return Files.write(log.resolve(name), Iterables.transform(actions, JsonNode::toString));
+    }
+
+    private List<JsonNode> adds(List<Integer> files, boolean dataChange)
+    {
+        return files.parallelStream().map(file -> {
+            try {
+                return add(file, dataChange);
+            }
+            catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }).toList();
     }
 
     private JsonNode add(int file, boolean dataChange)
             throws IOException
     {
-        String path = "part-%05d-%s-c000.snappy.parquet".formatted(file % 200, id("file " + file));
+        ObjectNode partitionValues = object();
+        String path = "part-%05d-%s-c000.snappy.parquet".formatted(file % 200, definition.id("file " + file));
+        if (content.has(Trait.PARTITIONED)) {
+            partitionValues.put(Definition.PARTITION_COLUMN, String.valueOf(file));
+            path = "%s=%s/%s".formatted(Definition.PARTITION_COLUMN, file, path);
+        }
         FileStatistics statistics = new FileStatistics(columns);
+        long size = firstFileSize;
         if (content.isStored(file)) {
-            try (ParquetFile parquet = new ParquetFile(folder.resolve(path), columns.stream().map(Column::parquetField).collect(joining(" ")))) {
-                for (Iterator<List<Object>> rows = content.rows(file).iterator(); rows.hasNext(); ) {
-                    List<Object> row = rows.next();
-                    parquet.writeRow(row);
-                    statistics.add(row);
-                }
-            }
-            lastFileSize = Files.size(folder.resolve(path));
+            size = writeData(file, folder.resolve(path), statistics);
         }
         else {
             content.rows(file).forEach(statistics::add);
         }
 
-        boolean hasVector = content.layout() == TableContent.Layout.DELETION_VECTORS;
-        ObjectNode add = object().put("path", path).put("size", lastFileSize).put("modificationTime", TIME + file).put("dataChange", dataChange);
-        add.put("stats", statistics.toJson(!hasVector)).putObject("partitionValues");
-        if (hasVector) {
+        ObjectNode add = object().put("path", path).put("size", size).put("modificationTime", TIME + file).put("dataChange", dataChange);
+        add.put("stats", statistics.toJson(!content.has(Trait.DELETED_ROWS))).set("partitionValues", partitionValues);
+        if (content.has(Trait.DELETED_ROWS)) {
             int[] positions = new Random(file).ints(0, statistics.rows()).distinct().limit(Math.max(1, statistics.rows() / 100)).toArray();
-            add.set("deletionVector", VectorFile.write(folder, id("vector " + file), RoaringBitmap.bitmapOfUnordered(positions)));
+            add.set("deletionVector", VectorFile.write(folder, definition.id("vector " + file), RoaringBitmap.bitmapOfUnordered(positions)));
+        }
+        if (content.has(Trait.ROW_TRACKING)) {
+            add.put("baseRowId", (long) file * statistics.rows()).put("defaultRowCommitVersion", 0);
         }
         return object().set("add", add);
     }
 
-    private JsonNode metadata()
+    private long writeData(int file, Path path, FileStatistics statistics)
+            throws IOException
     {
-        ObjectNode schema = object().put("type", "struct");
-        ArrayNode fields = schema.putArray("fields");
-        columns.forEach(column -> fields.addObject().put("name", column.name()).put("type", column.deltaType()).put("nullable", true).putObject("metadata"));
-
-        ObjectNode metadata = object().put("id", id("table").toString()).put("schemaString", schema.toString()).put("createdTime", TIME);
-        metadata.putObject("format").put("provider", "parquet").putObject("options");
-        metadata.putArray("partitionColumns");
-        metadata.putObject("configuration")
-                .put("delta.enableDeletionVectors", "true")
-                .put("delta.checkpointInterval", String.valueOf(content.layout() == TableContent.Layout.CHECKPOINT_EVERY_COMMIT ? 1 : CHECKPOINT_INTERVAL));
-        return object().set("metaData", metadata);
+        Files.createDirectories(path.getParent());
+        Files.deleteIfExists(path);
+        try (ParquetFile parquet = new ParquetFile(path, definition.parquetFields())) {
+            for (Iterator<List<Object>> rows = content.rows(file).iterator(); rows.hasNext(); ) {
+                List<Object> row = rows.next();
+                parquet.writeRow(row);
+                statistics.add(row);
+            }
+        }
+        if (file == 0) {
+            firstFileSize = Files.size(path);
+        }
+        return Files.size(path);
     }
 
-    private static JsonNode protocol()
+    private static JsonNode remove(JsonNode add)
     {
-        ObjectNode protocol = object().put("minReaderVersion", 3).put("minWriterVersion", 7);
-        protocol.putArray("readerFeatures").add("deletionVectors");
-        protocol.putArray("writerFeatures").add("deletionVectors");
-        return object().set("protocol", protocol);
+        return object().set("remove", object().put("path", add.at("/add/path").asText()).put("deletionTimestamp", TIME).put("dataChange", true));
     }
 
-    private static JsonNode commitInfo(int version)
+    private static JsonNode describe(Path file)
+            throws IOException
     {
-        ObjectNode commitInfo = object().put("timestamp", TIME + version).put("operation", "WRITE").put("isolationLevel", "Serializable").put("isBlindAppend", true);
-        commitInfo.putObject("operationParameters").put("mode", "Append");
-        return object().set("commitInfo", commitInfo);
-    }
-
-    private UUID id(String name)
-    {
-        return UUID.nameUUIDFromBytes((content + name).getBytes(UTF_8));
-    }
-
-    private static ObjectNode object()
-    {
-        return JsonNodeFactory.instance.objectNode();
+        return object().put("path", file.getFileName().toString()).put("sizeInBytes", Files.size(file)).put("modificationTime", TIME);
     }
 }

@@ -5,6 +5,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import dev.silt.testing.server.Client;
 import dev.silt.testing.server.LocalServer;
+import dev.silt.testing.server.SqlCommand;
 
 import java.io.IOException;
 import java.sql.SQLException;
@@ -51,8 +52,8 @@ final class Trial
             throws SQLException, IOException
     {
         if (clients.isEmpty()) {
-            while (clients.size() < workload.clients()) {
-                clients.add(server.connect(workload.catalog(), SCHEMA));
+            while (clients.size() < workload.route().clients()) {
+                clients.add(server.connect(workload.route().catalog(), SCHEMA));
             }
             execute("CREATE SCHEMA IF NOT EXISTS " + SCHEMA);
         }
@@ -84,11 +85,18 @@ final class Trial
         long requestsBefore = minio.requests();
         long start = System.nanoTime();
         List<Client.Result> results = new ArrayList<>();
-        if (clients.size() == 1) {
-            results.add(execute(Iterables.getOnlyElement(statements)));
+        if (workload.route().throughCli()) {
+            results.add(executeInCli(Iterables.getOnlyElement(statements)));
+        }
+        else if (clients.size() == 1) {
+            Client.Result result = execute(Iterables.getOnlyElement(statements));
+            // Of the two sides' procedures, only Silt's report figures
+            if (!statements.getFirst().startsWith("ALTER TABLE")) {
+                results.add(result);
+            }
         }
         else {
-            executeConcurrently(statements);
+            results.add(executeConcurrently(statements));
         }
         Duration time = Duration.ofNanos(System.nanoTime() - start);
         long requests = minio.requests() - requestsBefore;
@@ -99,21 +107,39 @@ final class Trial
         return new Sample(time, requests, results.stream().flatMap(Trial::comparableRows).collect(toImmutableList()), wrong);
     }
 
-    private void executeConcurrently(List<String> statements)
+    /** The CLI is started for the statement, as a script would start it. */
+    private Client.Result executeInCli(String sql)
+            throws IOException, InterruptedException
+    {
+        List<String> command = SqlCommand.cliCommand(server.port(), ImmutableList.of("--catalog", workload.route().catalog(), "--schema", SCHEMA, "--timezone", "UTC", "--execute", sql));
+        String output = Programs.run(server.coordinator().log().getParent(), command.toArray(String[]::new));
+        return new Client.Result(ImmutableList.of("output"), output.lines().map(List::of).toList());
+    }
+
+    /** Returns the rows of all queries together. */
+    private Client.Result executeConcurrently(List<String> statements)
+            throws SQLException
     {
         Queue<String> remaining = new ConcurrentLinkedQueue<>(statements);
-        try (ExecutorService executor = Executors.newVirtualThreadPerTaskExecutor()) {
+        Queue<List<String>> rows = new ConcurrentLinkedQueue<>();
+        Queue<SQLException> failures = new ConcurrentLinkedQueue<>();
+        try (ExecutorService executor = Executors.newCachedThreadPool()) {
             clients.forEach(client -> executor.execute(() -> {
                 for (String sql = remaining.poll(); sql != null; sql = remaining.poll()) {
                     try {
-                        client.execute(sql);
+                        rows.addAll(client.execute(sql).rows());
                     }
-                    catch (SQLException _) {
-                        // It lost a race, and the check counts those that did not
+                    catch (SQLException e) {
+                        failures.add(e);
                     }
                 }
             }));
         }
+        // Where writers race, the check counts those that did not lose
+        if (!failures.isEmpty() && !(workload.goal() instanceof Goal.AllLand)) {
+            throw failures.element();
+        }
+        return new Client.Result(ImmutableList.of(), ImmutableList.copyOf(rows));
     }
 
     // Generated timestamps are whole seconds, which the peer shows with three zeros and Silt with six
@@ -123,7 +149,7 @@ final class Trial
     }
 
     void cleanUp()
-            throws SQLException
+            throws SQLException, IOException
     {
         for (String name : ImmutableList.copyOf(registered)) {
             unregister(name);

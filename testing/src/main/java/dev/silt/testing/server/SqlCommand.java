@@ -42,18 +42,22 @@ public final class SqlCommand
         return runCli(port, cliOptions);
     }
 
-    /** Hands the terminal to the CLI, and returns its exit status. */
-    static int runCli(int port, List<String> options)
-            throws IOException, InterruptedException
+    public static List<String> cliCommand(int port, List<String> options)
     {
-        List<String> command = ImmutableList.<String>builder()
+        return ImmutableList.<String>builder()
                 .add(ChildProcess.javaTool("java"), "--enable-native-access=ALL-UNNAMED", "-Dorg.jline.terminal.dumb=true", "-jar", Checkout.current().cliJar().toString())
                 .add("--server", LocalServer.uri(port).toString())
                 .addAll(options)
                 .build();
+    }
+
+    /** Hands the terminal to the CLI, and returns its exit status. */
+    static int runCli(int port, List<String> options)
+            throws IOException, InterruptedException
+    {
         // Ctrl-C is for the CLI, which cancels its query
         Signals.register("INT", () -> {});
-        Process cli = new ProcessBuilder(command).inheritIO().start();
+        Process cli = new ProcessBuilder(cliCommand(port, options)).inheritIO().start();
         Runtime.getRuntime().addShutdownHook(new Thread(cli::destroy));
         return cli.waitFor();
     }

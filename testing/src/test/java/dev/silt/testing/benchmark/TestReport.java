@@ -1,8 +1,8 @@
 package dev.silt.testing.benchmark;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.MoreCollectors;
 import org.junit.jupiter.api.Test;
 
 import java.io.ByteArrayOutputStream;
@@ -57,6 +57,24 @@ final class TestReport
     }
 
     @Test
+    void testTenfoldInputMustBeatPeerAndScale()
+    {
+        add("wide-vacuum", ImmutableMap.of(Side.SILT, measured(0.1, "a")), ImmutableMap.of());
+        add("wide-vacuum-10x", ImmutableMap.of(Side.SILT, measured(2, "a"), Side.PEER, measured(6, "a")), ImmutableMap.of());
+
+        assertThat(text()).contains("| 3.00x; 20x | 1.00x; 10x the time | no |");
+    }
+
+    @Test
+    void testChartMarksMissedGoal()
+    {
+        Chart chart = new Chart();
+        chart.add(contest("lookup-first"), new Outcome(ImmutableMap.of(Side.SILT, measured(1, "a"), Side.PEER, measured(4, "a")), ImmutableMap.of(), ImmutableSet.of()));
+
+        assertThat(chart.toSvg()).contains(">lookup-first<", "width=\"78\" height=\"14\" fill=\"#e08a1e\"", ">4.00x<");
+    }
+
+    @Test
     void testWorstRunOfConcurrentUpdatesCounts()
     {
         add("small-concurrent", ImmutableMap.of(Side.SILT, measured(1, "40", "39"), Side.PEER, measured(1, "2")), ImmutableMap.of());
@@ -84,7 +102,12 @@ final class TestReport
 
     private void add(String name, Map<Side, Measurement> measurements, Map<Side, String> refusals, Set<Side> wrong)
     {
-        report.add(BenchCommand.select(Workloads.all(new Sizes()), ImmutableList.of(name)).getLast(), new Outcome(measurements, refusals, wrong));
+        report.add(contest(name), new Outcome(measurements, refusals, wrong));
+    }
+
+    private static Contest contest(String name)
+    {
+        return Workloads.all(new Sizes()).stream().filter(contest -> contest.name().equals(name)).collect(MoreCollectors.onlyElement());
     }
 
     private static Measurement measured(double seconds, String... answers)

@@ -1,6 +1,6 @@
 package dev.silt.testing.benchmark;
 
-import dev.silt.testing.benchmark.TableContent.Layout;
+import dev.silt.testing.benchmark.TableContent.Trait;
 import io.delta.kernel.Scan;
 import io.delta.kernel.Table;
 import io.delta.kernel.data.FilteredColumnarBatch;
@@ -17,6 +17,8 @@ import io.delta.kernel.utils.CloseableIterator;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,7 +45,7 @@ final class TestTableWriter
     void testPlain()
             throws IOException
     {
-        TableWriter.write(new KeyedTable(SHAPE, 3, 200, Layout.PLAIN), folder);
+        TableWriter.write(new KeyedTable(SHAPE, 3, 200), folder);
 
         assertThat(keys(Optional.empty())).containsExactlyInAnyOrderElementsOf(LongStream.range(0, 600).boxed().toList());
     }
@@ -52,16 +54,36 @@ final class TestTableWriter
     void testDeletionVectorsRemoveOneRowInAHundred()
             throws IOException
     {
-        TableWriter.write(new KeyedTable(SHAPE, 3, 200, Layout.DELETION_VECTORS), folder);
+        TableWriter.write(new KeyedTable(SHAPE, 3, 200, Trait.DELETED_ROWS), folder);
 
         assertThat(keys(Optional.empty())).hasSize(594).doesNotHaveDuplicates();
     }
 
-    @Test
-    void testStatisticsInCheckpointLeadToStoredFile()
+    @ParameterizedTest
+    @EnumSource(names = {"PARTITIONED", "COLUMN_MAPPING", "CHANGE_FEED", "ROW_TRACKING", "CLUSTERED"})
+    void testFeatures(Trait trait)
             throws IOException
     {
-        KeyedTable table = new KeyedTable(SHAPE, 1000, 10, Layout.CHECKPOINT);
+        TableWriter.write(new KeyedTable(SHAPE, 3, 20, trait).withAppendedFiles(1), folder);
+
+        assertThat(keys(Optional.empty())).containsExactlyInAnyOrderElementsOf(LongStream.range(0, 60).boxed().toList());
+    }
+
+    @Test
+    void testRemovedFiles()
+            throws IOException
+    {
+        TableWriter.write(new KeyedTable(SHAPE, 4, 1, Trait.REMOVED_FILES), folder);
+
+        assertThat(keys(Optional.empty())).containsExactlyInAnyOrder(1L, 3L);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"CHECKPOINT", "V2_CHECKPOINT"})
+    void testStatisticsInCheckpointLeadToStoredFile(Trait kind)
+            throws IOException
+    {
+        KeyedTable table = new KeyedTable(SHAPE, 1000, 10, Trait.CHECKPOINT, kind).withAppendedFiles(3);
         TableWriter.write(table, folder);
 
         assertThat(IntStream.range(0, 640).mapToObj(table::probeKey)).doesNotHaveDuplicates().allMatch(key -> table.isStored((int) (key / 10)));
@@ -72,7 +94,7 @@ final class TestTableWriter
     @Test
     void testMergeSources()
     {
-        KeyedTable table = new KeyedTable(SHAPE, 4, 100, Layout.PLAIN);
+        KeyedTable table = new KeyedTable(SHAPE, 4, 100);
 
         assertThat(MergeSource.recent(table, 4).rows(0).map(List::getFirst)).containsExactlyInAnyOrder(398L, 399L, 400L, 401L);
         assertThat(MergeSource.scattered(table, 4).rows(0).map(row -> (long) row.getFirst() / 100)).containsExactlyInAnyOrder(0L, 1L, 2L, 3L);
