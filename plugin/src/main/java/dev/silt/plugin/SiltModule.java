@@ -10,14 +10,14 @@ import dev.silt.metadata.commit.CheckpointScheduler;
 import dev.silt.metadata.commit.ConflictRule;
 import dev.silt.metadata.commit.Transactions;
 import dev.silt.metadata.snapshot.SnapshotCache;
-import dev.silt.plugin.changes.ChangeProcessors;
-import dev.silt.plugin.changes.TableChangesFunction;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.config.SiltConfig;
 import dev.silt.plugin.ddl.TableLifecycle;
 import dev.silt.plugin.ddl.TableProperties;
-import dev.silt.plugin.location.ReadTableFunction;
-import dev.silt.plugin.maintenance.MaintenanceModule;
+import dev.silt.plugin.execute.ExecuteModule;
+import dev.silt.plugin.function.ChangeProcessors;
+import dev.silt.plugin.function.ReadTableFunction;
+import dev.silt.plugin.function.TableChangesFunction;
 import dev.silt.plugin.monitoring.MonitoringModule;
 import dev.silt.plugin.optimize.OptimizeModule;
 import dev.silt.plugin.procedure.ProcedureModule;
@@ -69,7 +69,7 @@ final class SiltModule
     {
         configBinder(binder).bindConfig(SiltConfig.class);
         binder.bind(TransactionTables.class);
-        binder.install(new MaintenanceModule());
+        binder.install(new ExecuteModule());
         binder.install(new MonitoringModule());
         binder.install(new OptimizeModule());
         binder.install(new ProcedureModule());

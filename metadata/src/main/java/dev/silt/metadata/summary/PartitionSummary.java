@@ -22,7 +22,7 @@ import java.util.function.BiConsumer;
  * @param values of the partition columns, in Trino's native form; they may be null
  * @param columns one for each column that was asked for
  */
-public record PartitionSummary(List<Object> values, long fileCount, long totalSize, List<ColumnSummary> columns)
+public record PartitionSummary(List<Object> values, long fileCount, long totalSize, List<StatedColumn> columns)
 {
     /**
      * Streams the files, and holds one summary for each partition.
@@ -39,7 +39,7 @@ public record PartitionSummary(List<Object> values, long fileCount, long totalSi
         snapshot.mapFiles(store, group -> {
             Map<List<Object>, PartitionSummary> inGroup = new LinkedHashMap<>();
             for (AddFile file : group.addFiles()) {
-                List<ColumnSummary> columns = leaves.isEmpty() ? ImmutableList.of() : new StatedStatistics(store, file).summarize(leaves);
+                List<StatedColumn> columns = leaves.isEmpty() ? ImmutableList.of() : new StatedStatistics(store, file).summarize(leaves);
                 add.accept(inGroup, new PartitionSummary(valuesOf(store, partitionColumns, file.file()), 1, file.file().size(), columns));
             }
             return inGroup.values();
@@ -54,7 +54,7 @@ public record PartitionSummary(List<Object> values, long fileCount, long totalSi
 
     private PartitionSummary plus(List<Type> types, PartitionSummary other)
     {
-        List<ColumnSummary> sums = new ArrayList<>(types.size());
+        List<StatedColumn> sums = new ArrayList<>(types.size());
         for (int i = 0; i < types.size(); i++) {
             sums.add(columns.get(i).plus(types.get(i), other.columns.get(i)));
         }

@@ -51,14 +51,14 @@ public final class StatedStatistics
     /**
      * One for each of some columns that are not structs.
      */
-    public List<ColumnSummary> summarize(List<Column> leaves)
+    public List<StatedColumn> summarize(List<Column> leaves)
     {
-        ImmutableList.Builder<ColumnSummary> summaries = ImmutableList.builder();
+        ImmutableList.Builder<StatedColumn> summaries = ImmutableList.builder();
         Optional<Long> records = recordCount();
         for (Column leaf : leaves) {
             List<Field> path = leaf.fields();
             Optional<Long> nulls = count(find(StatisticsJson.NULL_COUNT, path));
-            summaries.add(new ColumnSummary(
+            summaries.add(new StatedColumn(
                     bound(path.getLast(), find(StatisticsJson.MIN_VALUES, path)),
                     bound(path.getLast(), find(StatisticsJson.MAX_VALUES, path)),
                     nulls.orElse(null),

@@ -2,7 +2,7 @@ package dev.silt.plugin.optimize;
 
 import com.google.inject.Binder;
 import com.google.inject.Module;
-import dev.silt.plugin.maintenance.MaintenanceModule;
+import dev.silt.plugin.execute.ExecuteModule;
 
 public final class OptimizeModule
         implements Module
@@ -10,6 +10,6 @@ public final class OptimizeModule
     @Override
     public void configure(Binder binder)
     {
-        MaintenanceModule.bindProcedure(binder, OptimizeProcedure.class);
+        ExecuteModule.bindProcedure(binder, OptimizeProcedure.class);
     }
 }

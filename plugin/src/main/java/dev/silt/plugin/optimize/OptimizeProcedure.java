@@ -25,7 +25,7 @@ import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.storage.CloseableIterator;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.config.SessionProperties;
-import dev.silt.plugin.maintenance.DistributedProcedure;
+import dev.silt.plugin.execute.DistributedProcedure;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.Operations;
 import dev.silt.plugin.table.TableAccess;

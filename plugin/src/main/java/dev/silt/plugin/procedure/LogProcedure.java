@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import dev.silt.metadata.maintenance.LogUpkeep;
 import dev.silt.plugin.catalog.CatalogTable;
-import dev.silt.plugin.maintenance.CoordinatorProcedure;
+import dev.silt.plugin.execute.CoordinatorProcedure;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.TableAccess;
 import io.trino.spi.connector.ConnectorSession;

@@ -6,8 +6,8 @@ import com.google.inject.Module;
 import com.google.inject.multibindings.ProvidesIntoSet;
 import dev.silt.metadata.maintenance.LogUpkeep;
 import dev.silt.plugin.config.VacuumConfig;
-import dev.silt.plugin.maintenance.MaintenanceModule;
-import dev.silt.plugin.maintenance.TableProcedure;
+import dev.silt.plugin.execute.ExecuteModule;
+import dev.silt.plugin.execute.TableProcedure;
 import io.trino.spi.procedure.Procedure;
 
 import static com.google.inject.Scopes.SINGLETON;
@@ -21,9 +21,9 @@ public final class ProcedureModule
     {
         configBinder(binder).bindConfig(VacuumConfig.class);
         ImmutableList.of(MaintainedTables.class, CreationProcedures.class, VacuumProcedure.class).forEach(type -> binder.bind(type).in(SINGLETON));
-        MaintenanceModule.bindProcedure(binder, VacuumProcedure.class);
-        MaintenanceModule.bindProcedure(binder, RestoreProcedure.class);
-        MaintenanceModule.bindProcedure(binder, VerifyProcedure.class);
+        ExecuteModule.bindProcedure(binder, VacuumProcedure.class);
+        ExecuteModule.bindProcedure(binder, RestoreProcedure.class);
+        ExecuteModule.bindProcedure(binder, VerifyProcedure.class);
     }
 
     @ProvidesIntoSet

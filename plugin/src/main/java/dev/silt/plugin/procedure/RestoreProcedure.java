@@ -8,7 +8,7 @@ import dev.silt.metadata.history.History;
 import dev.silt.metadata.maintenance.Restore;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.catalog.CatalogTable;
-import dev.silt.plugin.maintenance.CoordinatorProcedure;
+import dev.silt.plugin.execute.CoordinatorProcedure;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.TableAccess;
 import io.trino.spi.connector.ConnectorSession;

@@ -11,7 +11,7 @@ import dev.silt.metadata.maintenance.Vacuum;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.catalog.CatalogTable;
 import dev.silt.plugin.config.SessionProperties;
-import dev.silt.plugin.maintenance.CoordinatorProcedure;
+import dev.silt.plugin.execute.CoordinatorProcedure;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.SiltTableHandle;
 import dev.silt.plugin.table.TableAccess;

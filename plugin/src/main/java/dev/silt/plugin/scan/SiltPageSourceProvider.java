@@ -4,7 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import dev.silt.metadata.schema.Column;
 import dev.silt.plugin.config.SessionProperties;
-import dev.silt.plugin.maintenance.TableProcedures;
+import dev.silt.plugin.execute.TableProcedures;
 import dev.silt.plugin.table.SiltTableHandle;
 import dev.silt.plugin.table.TableStores;
 import dev.silt.split.FileReader;

@@ -20,7 +20,7 @@ import dev.silt.metadata.storage.CloseableIterator;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.metadata.summary.MissingStatistics;
 import dev.silt.plugin.config.SessionProperties;
-import dev.silt.plugin.maintenance.DistributedProcedure;
+import dev.silt.plugin.execute.DistributedProcedure;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.Operations;
 import dev.silt.plugin.table.TableAccess;

@@ -3,7 +3,7 @@ package dev.silt.plugin.statistics;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.multibindings.ProvidesIntoSet;
-import dev.silt.plugin.maintenance.MaintenanceModule;
+import dev.silt.plugin.execute.ExecuteModule;
 import io.trino.spi.procedure.Procedure;
 
 import java.util.stream.Stream;
@@ -18,7 +18,7 @@ public final class StatisticsModule
     public void configure(Binder binder)
     {
         configBinder(binder).bindConfig(StatisticsConfig.class);
-        MaintenanceModule.bindProcedure(binder, FillStatistics.class);
+        ExecuteModule.bindProcedure(binder, FillStatistics.class);
         Stream.of(Analysis.class, CacheProcedures.class, Estimates.class, FillStatistics.class, StatisticsProperties.class, StatisticsStore.class, WriteStatistics.class)
                 .forEach(type -> binder.bind(type).in(SINGLETON));
     }

@@ -3,7 +3,7 @@ package dev.silt.plugin.systemtable;
 import com.google.common.collect.Lists;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.TableSchema;
-import dev.silt.metadata.summary.ColumnSummary;
+import dev.silt.metadata.summary.StatedColumn;
 import io.trino.spi.block.SqlRow;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;
@@ -52,19 +52,19 @@ final class SummaryRows
         return rowType(partitionColumns, Column::type).map(type -> LogColumn.ofRows("partition", type, row -> LogColumn.row(type, values.apply(row))));
     }
 
-    <T> Optional<LogColumn<T>> data(Function<T, List<ColumnSummary>> summaries)
+    <T> Optional<LogColumn<T>> data(Function<T, List<StatedColumn>> summaries)
     {
         return rowType(dataColumns, column -> RowType.rowType(RowType.field("min", column.type()), RowType.field("max", column.type()), RowType.field("null_count", BIGINT)))
                 .map(type -> LogColumn.ofRows(DATA, type, row -> toRow(type, summaries.apply(row))));
     }
 
-    private SqlRow toRow(RowType type, List<ColumnSummary> summaries)
+    private SqlRow toRow(RowType type, List<StatedColumn> summaries)
     {
-        Iterator<ColumnSummary> remaining = summaries.iterator();
+        Iterator<StatedColumn> remaining = summaries.iterator();
         List<SqlRow> columns = new ArrayList<>();
         for (int i = 0; i < dataColumns.size(); i++) {
             RowType columnType = (RowType) type.getFields().get(i).getType();
-            ColumnSummary summary = assemble(columnType.getFields().getFirst().getType(), remaining);
+            StatedColumn summary = assemble(columnType.getFields().getFirst().getType(), remaining);
             columns.add(LogColumn.row(columnType, Arrays.asList(summary.min(), summary.max(), summary.nullCount())));
         }
         return LogColumn.row(type, columns);
@@ -73,14 +73,14 @@ final class SummaryRows
     /**
      * A struct's bound holds the bound of each of its fields.
      */
-    private static ColumnSummary assemble(Type type, Iterator<ColumnSummary> leaves)
+    private static StatedColumn assemble(Type type, Iterator<StatedColumn> leaves)
     {
         if (!(type instanceof RowType struct)) {
             return leaves.next();
         }
-        List<ColumnSummary> fields = new ArrayList<>();
+        List<StatedColumn> fields = new ArrayList<>();
         struct.getFields().forEach(field -> fields.add(assemble(field.getType(), leaves)));
-        return new ColumnSummary(LogColumn.row(struct, Lists.transform(fields, ColumnSummary::min)), LogColumn.row(struct, Lists.transform(fields, ColumnSummary::max)), null, false);
+        return new StatedColumn(LogColumn.row(struct, Lists.transform(fields, StatedColumn::min)), LogColumn.row(struct, Lists.transform(fields, StatedColumn::max)), null, false);
     }
 
     private static Optional<RowType> rowType(List<Column> columns, Function<Column, Type> types)

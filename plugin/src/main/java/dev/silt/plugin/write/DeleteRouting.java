@@ -1,6 +1,6 @@
 package dev.silt.plugin.write;
 
-import dev.silt.plugin.maintenance.Reports;
+import dev.silt.plugin.execute.Reports;
 import dev.silt.split.MergeRow;
 import io.airlift.slice.XxHash64;
 import io.trino.spi.block.SqlRow;

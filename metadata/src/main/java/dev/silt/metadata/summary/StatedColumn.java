@@ -11,16 +11,16 @@ import static java.lang.Math.toIntExact;
  *
  * @param onlyNulls whether the files have no value to bound
  */
-public record ColumnSummary(@Nullable Object min, @Nullable Object max, @Nullable Long nullCount, boolean onlyNulls)
+public record StatedColumn(@Nullable Object min, @Nullable Object max, @Nullable Long nullCount, boolean onlyNulls)
 {
-    public ColumnSummary plus(Type type, ColumnSummary other)
+    public StatedColumn plus(Type type, StatedColumn other)
     {
         Long nulls = nullCount == null || other.nullCount == null ? null : nullCount + other.nullCount;
         if (onlyNulls || other.onlyNulls) {
-            ColumnSummary bounds = onlyNulls ? other : this;
-            return new ColumnSummary(bounds.min, bounds.max, nulls, bounds.onlyNulls);
+            StatedColumn bounds = onlyNulls ? other : this;
+            return new StatedColumn(bounds.min, bounds.max, nulls, bounds.onlyNulls);
         }
-        return new ColumnSummary(extreme(type, min, other.min, -1), extreme(type, max, other.max, 1), nulls, false);
+        return new StatedColumn(extreme(type, min, other.min, -1), extreme(type, max, other.max, 1), nulls, false);
     }
 
     @Nullable

@@ -1,4 +1,4 @@
-package dev.silt.plugin.changes;
+package dev.silt.plugin.function;
 
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;

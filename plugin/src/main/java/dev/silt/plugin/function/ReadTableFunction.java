@@ -1,4 +1,4 @@
-package dev.silt.plugin.location;
+package dev.silt.plugin.function;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;

@@ -1,4 +1,4 @@
-package dev.silt.plugin.changes;
+package dev.silt.plugin.function;
 
 import dev.silt.metadata.changes.ChangeRange;
 import dev.silt.metadata.schema.TableSchema;

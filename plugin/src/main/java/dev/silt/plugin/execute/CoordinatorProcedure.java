@@ -1,4 +1,4 @@
-package dev.silt.plugin.maintenance;
+package dev.silt.plugin.execute;
 
 import dev.silt.plugin.catalog.CatalogTable;
 import dev.silt.plugin.table.OpenTable;

@@ -1,4 +1,4 @@
-package dev.silt.plugin.maintenance;
+package dev.silt.plugin.execute;
 
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.TableAccess;
@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A command of ALTER TABLE EXECUTE. Bind one with {@link MaintenanceModule#bindProcedure}.
+ * A command of ALTER TABLE EXECUTE. Bind one with {@link ExecuteModule#bindProcedure}.
  *
  * @param <A> a record of the checked arguments, which travels in the plan as JSON
  */

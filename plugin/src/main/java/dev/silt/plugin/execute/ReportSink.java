@@ -1,4 +1,4 @@
-package dev.silt.plugin.maintenance;
+package dev.silt.plugin.execute;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;

@@ -1,4 +1,4 @@
-package dev.silt.plugin.maintenance;
+package dev.silt.plugin.execute;
 
 import com.google.inject.Binder;
 import com.google.inject.Module;
@@ -7,7 +7,7 @@ import com.google.inject.multibindings.Multibinder;
 
 import static com.google.inject.Scopes.SINGLETON;
 
-public final class MaintenanceModule
+public final class ExecuteModule
         implements Module
 {
     @Override
