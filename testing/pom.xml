@@ -167,6 +167,23 @@
                             <outputFile>${project.build.directory}/class-path</outputFile>
                         </configuration>
                     </execution>
+                    <execution>
+                        <id>other-spi</id>
+                        <phase>pre-integration-test</phase>
+                        <goals>
+                            <goal>copy</goal>
+                        </goals>
+                        <configuration>
+                            <artifactItems>
+                                <artifactItem>
+                                    <groupId>io.trino</groupId>
+                                    <artifactId>trino-spi</artifactId>
+                                    <version>476</version>
+                                </artifactItem>
+                            </artifactItems>
+                            <outputDirectory>${project.build.directory}</outputDirectory>
+                        </configuration>
+                    </execution>
                 </executions>
             </plugin>
             <plugin>

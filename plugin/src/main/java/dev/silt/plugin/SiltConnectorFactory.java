@@ -6,7 +6,6 @@ import dev.silt.plugin.config.ConfigModule;
 import dev.silt.plugin.security.SecurityModule;
 import io.airlift.bootstrap.Bootstrap;
 import io.trino.plugin.base.ConnectorContextModule;
-import io.trino.plugin.base.Versions;
 import io.trino.plugin.base.jmx.ConnectorObjectNameGeneratorModule;
 import io.trino.plugin.base.jmx.MBeanServerModule;
 import io.trino.spi.classloader.ThreadContextClassLoader;
@@ -39,7 +38,6 @@ public final class SiltConnectorFactory
     @Override
     public Connector create(String catalogName, Map<String, String> config, ConnectorContext context)
     {
-        Versions.checkStrictSpiVersionMatch(context, this);
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             Bootstrap bootstrap = new Bootstrap(
                     "io.trino.bootstrap.catalog." + catalogName,

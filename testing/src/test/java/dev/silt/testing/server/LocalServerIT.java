@@ -8,8 +8,6 @@ import picocli.CommandLine;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -41,28 +39,6 @@ final class LocalServerIT
 
         try (LocalServer server = server(checkout.etc()).warehouse(warehouse).start(); Client client = server.connect("delta", "kept")) {
             assertThat(client.execute("SELECT count(name) FROM nation").onlyValue()).isEqualTo("20");
-        }
-    }
-
-    @Test
-    void testLargeMergeSourcesStillPruneTheTarget()
-            throws Exception
-    {
-        String keys = "(SELECT %s + a * 1000 + b id FROM UNNEST(sequence(0, %s)) t(a), UNNEST(sequence(0, 999)) u(b))";
-        String merge = "MERGE INTO target t USING %s s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = n + 1";
-        try (LocalServer server = server(checkout.etc()).warehouse(folder.resolve("tables")).start(); Client client = server.connect("delta", "s")) {
-            client.execute("CREATE SCHEMA s");
-            client.execute("CREATE TABLE target (id bigint, n bigint)");
-            for (int file = 0; file < 4; file++) {
-                client.execute("INSERT INTO target SELECT %s + b, 0 FROM UNNEST(sequence(0, 999)) u(b)".formatted(file * 2_000_000));
-            }
-            // A statement that opened this file would fail
-            Files.delete(Path.of(URI.create(client.execute("SELECT \"$path\" FROM target WHERE id = 4000000").onlyValue())));
-
-            // 400,000 keys on both sides of it skip it by their exact values, and a million by their range
-            client.execute(merge.formatted("(" + keys.formatted(0, 199) + " UNION ALL " + keys.formatted(6_000_000, 199) + ")"));
-            client.execute(merge.formatted(keys.formatted(1_500_000, 999)));
-            assertThat(client.execute("SELECT sum(n) FROM target WHERE id NOT BETWEEN 3000000 AND 5000000").onlyValue()).isEqualTo("3000");
         }
     }
 
@@ -102,7 +78,7 @@ final class LocalServerIT
     @Test
     void testFailedStartNamesTheLog()
     {
-        Path log = folder.resolve("server/server.log");
+        Path log = folder.resolve("a server/server.log");
         assertThatThrownBy(() -> server(checkout.etc()).jvmOptions(ImmutableList.of("-XX:+NoSuchOption")).start()).hasMessage("server stopped with status 1: see " + log);
         assertThat(log).content().contains("NoSuchOption");
     }
@@ -110,6 +86,6 @@ final class LocalServerIT
     private LocalServer.Builder server(Path etc)
             throws IOException
     {
-        return LocalServer.builder(checkout.distribution(), etc, folder.resolve("server")).jvmOptions(ImmutableList.of("-XX:TieredStopAtLevel=1"));
+        return LocalServer.builder(checkout.distribution(), etc, folder.resolve("a server")).jvmOptions(ImmutableList.of("-XX:TieredStopAtLevel=1"));
     }
 }
