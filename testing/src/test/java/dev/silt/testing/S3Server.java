@@ -59,7 +59,7 @@ public final class S3Server
         String classPath = ServerClassPath.resolve("s3");
         ChildProcess process = ChildProcess.start(
                 "s3",
-                ServerFolder.create("s3"),
+                Scratch.newFolder("s3"),
                 ImmutableList.of(ChildProcess.javaTool("java"), "-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
                         Path.of("s3/S3Main.java").toAbsolutePath().toString(), endpoint.toString(), BUCKET, CARELESS_BUCKET),
                 ImmutableMap.of("CLASSPATH", classPath, "AWS_EC2_METADATA_DISABLED", "true"));

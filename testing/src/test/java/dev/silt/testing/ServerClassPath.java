@@ -1,5 +1,8 @@
 package dev.silt.testing;
 
+import com.google.common.base.Splitter;
+
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -17,7 +20,7 @@ public final class ServerClassPath
     private ServerClassPath() {}
 
     /**
-     * Runs Maven when the pom has changed, with its log in target/NAME.
+     * Runs Maven when the pom has changed or a jar is gone, with its log in target/NAME.
      */
     public static synchronized String resolve(String name)
             throws IOException
@@ -34,7 +37,7 @@ public final class ServerClassPath
     {
         Path file = folder.resolve("class-path");
         Path pom = Path.of(name, "pom.xml").toAbsolutePath();
-        if (!Files.exists(file) || Files.getLastModifiedTime(file).compareTo(Files.getLastModifiedTime(pom)) < 0) {
+        if (!isCurrent(file, pom)) {
             Files.deleteIfExists(file);
             Path log = folder.resolve("maven.log");
             Process maven = new ProcessBuilder(System.getProperty("silt.maven", "mvn"), "--batch-mode", "--file", pom.toString(), "dependency:build-classpath", "-Dmdep.outputFile=" + file)
@@ -44,5 +47,13 @@ public final class ServerClassPath
             checkState(maven.onExit().join().exitValue() == 0, "Maven could not resolve %s: see %s", pom, log);
         }
         return Files.readString(file).strip();
+    }
+
+    private static boolean isCurrent(Path file, Path pom)
+            throws IOException
+    {
+        return Files.exists(file)
+                && Files.getLastModifiedTime(file).compareTo(Files.getLastModifiedTime(pom)) >= 0
+                && Splitter.on(File.pathSeparator).splitToStream(Files.readString(file).strip()).map(Path::of).allMatch(Files::exists);
     }
 }

@@ -24,7 +24,6 @@ import io.trino.testing.DistributedQueryRunner;
 import io.trino.testing.QueryRunner;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
@@ -74,7 +73,7 @@ public final class TestingSilt
     public TestingSilt(Consumer<DistributedQueryRunner.Builder<?>> settings)
     {
         try {
-            warehouse = Files.createTempDirectory(Files.createDirectories(Path.of("target").toAbsolutePath()), "warehouse");
+            warehouse = Scratch.newFolder("warehouse");
             Logging.initialize().setRootLevel(Level.WARN);
             DistributedQueryRunner.Builder<?> builder = DistributedQueryRunner.builder(testSessionBuilder().setCatalog("delta").setSchema(SCHEMA).build()).setWorkerCount(0);
             settings.accept(builder);

@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.silt.testing.Prerequisites;
 import dev.silt.testing.S3Server;
+import dev.silt.testing.Scratch;
 import dev.silt.testing.benchmark.Peer;
 import dev.silt.testing.server.Checkout;
 import dev.silt.testing.server.Client;
@@ -55,6 +56,8 @@ final class BuiltInConnectorIT
             """;
 
     private final List<AutoCloseable> started = new ArrayList<>();
+    private Path folder;
+    private Distribution old;
     private Client builtIn;
     private Client silt;
 
@@ -66,14 +69,14 @@ final class BuiltInConnectorIT
             Prerequisites.skip("Trino 476", "it is a download of 820 MB, so they run only with ./silt test -Dsilt.built-in");
         }
         Checkout checkout = Checkout.current();
-        Path folder = Folders.recreate(Path.of("target/built-in").toAbsolutePath());
+        folder = Folders.recreate(Scratch.root().resolve("built-in"));
         Map<String, Map<String, String>> catalogs = ImmutableMap.of(
                 "file", ImmutableMap.of("hive.metastore", "file", "hive.metastore.catalog.dir", S3Server.newLocation()),
                 "thrift", ImmutableMap.of("hive.metastore.uri", HiveServer.shared().uri(), "fs.native-local.enabled", "true", "local.location", "/"),
                 "glue", with(GlueServer.shared().catalogProperties(), "hive.metastore.glue.default-warehouse-dir", S3Server.newLocation()),
                 "locking", with(with(GlueServer.shared().catalogProperties(), "s3.exclusive-create", "false"), "delta.enable-non-concurrent-writes", "true"));
 
-        Distribution old = Peer.install(Files.createDirectories(checkout.state("bench")));
+        old = Peer.install(Files.createDirectories(checkout.state("bench")));
         // Or it would refuse the entries of any other Trino version
         builtIn = start(old, folder.resolve("built-in"), "delta_lake",
                 Maps.transformEntries(catalogs, (name, catalog) -> name.equals("file") ? with(catalog, "hive.metastore.version-compatibility", "UNSAFE_ASSUME_COMPATIBILITY") : catalog));
@@ -162,6 +165,15 @@ final class BuiltInConnectorIT
         assertThat(silt.execute("SELECT connector_name FROM system.metadata.catalogs WHERE catalog_name = 'file'").onlyValue()).isEqualTo("silt");
         // No build of that plugin for this server's version is published, so the most that it can do here is to answer for its name
         assertThatThrownBy(() -> silt.execute("CREATE CATALOG other USING delta_lake")).hasStackTraceContaining("io.trino.plugin.deltalake.DeltaLakeConnectorFactory.create");
+    }
+
+    @Test
+    void theOlderServerStopsOnSiltsZipAndSaysWhy()
+    {
+        Path server = folder.resolve("mismatched");
+        assertThatThrownBy(() -> start(new Distribution(old.version(), old.home(), Checkout.current().distribution().pluginZips()), server, "silt", ImmutableMap.of()))
+                .hasMessageContaining("server stopped");
+        assertThat(server.resolve("server.log")).content().contains("This build of Silt is for Trino 483, but the server is Trino 476");
     }
 
     private String newTable(String catalog, String definition)

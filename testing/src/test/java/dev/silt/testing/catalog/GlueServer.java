@@ -3,7 +3,7 @@ package dev.silt.testing.catalog;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import dev.silt.testing.Prerequisites;
-import dev.silt.testing.ServerFolder;
+import dev.silt.testing.Scratch;
 import dev.silt.testing.server.ChildProcess;
 import dev.silt.testing.server.Ports;
 
@@ -14,7 +14,7 @@ import java.net.URI;
 import java.util.Map;
 
 /**
- * Moto's Glue, in a process that ends with this one. Its log is under target/glue.
+ * Moto's Glue, in a process that ends with this one.
  */
 final class GlueServer
 {
@@ -27,7 +27,7 @@ final class GlueServer
     {
         ChildProcess process = ChildProcess.start(
                 "moto",
-                ServerFolder.create("glue"),
+                Scratch.newFolder("glue"),
                 ImmutableList.of(Prerequisites.program("moto_server").toString(), "--host", "127.0.0.1", "--port", String.valueOf(port)),
                 ImmutableMap.of("AWS_EC2_METADATA_DISABLED", "true"));
         ChildProcess.awaitReady(ImmutableList.of(process), () -> {

@@ -4,8 +4,8 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
+import dev.silt.testing.Scratch;
 import dev.silt.testing.ServerClassPath;
-import dev.silt.testing.ServerFolder;
 import dev.silt.testing.server.ChildProcess;
 import dev.silt.testing.server.Ports;
 import io.trino.hive.thrift.metastore.ThriftHiveMetastore;
@@ -21,7 +21,7 @@ import java.util.List;
 import static com.google.common.base.Preconditions.checkState;
 
 /**
- * Apache Hive's standalone metastore, in a JVM of its own that ends with this one. Its log is under target/metastore.
+ * Apache Hive's standalone metastore, in a JVM of its own that ends with this one.
  */
 public final class HiveServer
 {
@@ -34,7 +34,7 @@ public final class HiveServer
     {
         // The server's archive, then Hadoop's jars
         List<String> artifacts = Splitter.on(File.pathSeparator).splitToList(ServerClassPath.resolve("metastore"));
-        Path folder = ServerFolder.create("metastore");
+        Path folder = Scratch.newFolder("metastore");
         Process tar = new ProcessBuilder("tar", "-xzf", artifacts.getFirst(), "--strip-components=1").directory(folder.toFile()).start();
         checkState(tar.waitFor() == 0, "Cannot unpack %s", artifacts.getFirst());
         ChildProcess process = ChildProcess.start(

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.silt.plugin.SiltPlugin;
+import dev.silt.testing.Scratch;
 import io.airlift.log.Logging;
 import io.trino.Session;
 import io.trino.plugin.tpch.TpchPlugin;
@@ -15,7 +16,6 @@ import io.trino.testing.TestingConnectorBehavior;
 import io.trino.testing.sql.TestTable;
 import org.junit.jupiter.api.Test;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -36,7 +36,7 @@ final class TestSiltConnectorTest
     protected QueryRunner createQueryRunner()
             throws Exception
     {
-        Path warehouse = Files.createTempDirectory(Files.createDirectories(Path.of("target").toAbsolutePath()), "warehouse");
+        Path warehouse = Scratch.newFolder("warehouse");
         closeAfterClass(() -> MoreFiles.deleteRecursively(warehouse, RecursiveDeleteOption.ALLOW_INSECURE));
         Logging.initialize().setRootLevel(io.airlift.log.Level.WARN);
         QueryRunner runner = DistributedQueryRunner.builder(testSessionBuilder().setCatalog("delta").setSchema("tpch").build()).build();

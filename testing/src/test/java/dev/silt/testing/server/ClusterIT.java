@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.Futures;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.testing.KernelReader;
 import dev.silt.testing.S3Server;
+import dev.silt.testing.Scratch;
 import io.airlift.concurrent.MoreFutures;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -56,7 +57,7 @@ final class ClusterIT
     void startCluster()
             throws Exception
     {
-        folder = Folders.recreate(checkout.root().resolve("testing/target/cluster"));
+        folder = Folders.recreate(Scratch.root().resolve("cluster"));
         Path etc = Files.createDirectories(folder.resolve("etc/catalog")).getParent();
         for (String file : ImmutableList.of("config.properties", "jvm.config", "node.properties", "catalog/delta.properties")) {
             Files.copy(checkout.etc().resolve(file), etc.resolve(file));

@@ -3,8 +3,8 @@ package dev.silt.testing.spark;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableMap;
+import dev.silt.testing.Scratch;
 import dev.silt.testing.ServerClassPath;
-import dev.silt.testing.ServerFolder;
 
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
@@ -21,7 +21,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 /**
- * Apache Spark with Delta in a JVM of its own, which ends with this one. Its log is under target/spark.
+ * Apache Spark with Delta in a JVM of its own, which ends with this one.
  */
 final class Spark
 {
@@ -31,7 +31,7 @@ final class Spark
 
     private static Spark shared;
 
-    private final Path folder = ServerFolder.create("spark");
+    private final Path folder = Scratch.newFolder("spark");
     private final Process process;
     private final BufferedWriter requests;
     private final BufferedReader answers;

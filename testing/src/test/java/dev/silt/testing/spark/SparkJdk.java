@@ -3,7 +3,7 @@ package dev.silt.testing.spark;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import com.google.common.io.MoreFiles;
-import org.junit.jupiter.api.Assumptions;
+import dev.silt.testing.Prerequisites;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-import static com.google.common.base.Preconditions.checkState;
 import static com.google.common.base.Strings.isNullOrEmpty;
 
 /**
@@ -32,16 +31,7 @@ final class SparkJdk
     static Path require()
             throws IOException
     {
-        Optional<Path> home = find(candidates());
-        if (home.isEmpty()) {
-            String problem = "Spark needs JDK 17 or 21. Install one, or set SPARK_JAVA_HOME to it.";
-            checkState(!Boolean.parseBoolean(System.getenv("CI")), problem);
-            String notice = "The tests against Spark were skipped: " + problem;
-            // For the silt script to show at the end
-            Files.writeString(Files.createDirectories(Path.of("target")).resolve("spark-skipped"), notice + "\n");
-            Assumptions.abort(notice);
-        }
-        return home.orElseThrow();
+        return find(candidates()).orElseGet(() -> Prerequisites.missing("Spark", "install JDK 17 or 21, or set SPARK_JAVA_HOME to one"));
     }
 
     private static Optional<Path> find(List<Path> homes)

@@ -3,6 +3,7 @@ package dev.silt.testing.spark;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableMap;
+import dev.silt.testing.Scratch;
 import dev.silt.testing.ServerClassPath;
 import dev.silt.testing.catalog.CatalogTest;
 import dev.silt.testing.catalog.HiveServer;
@@ -69,7 +70,7 @@ final class TestSparkMetastore
     {
         String classPath = ServerClassPath.resolve("spark-hive");
         Path sources = Path.of("spark").toAbsolutePath();
-        Path folder = Path.of("target/spark-hive").toAbsolutePath();
+        Path folder = Scratch.newFolder("spark-hive");
         Files.write(folder.resolve("requests"), Arrays.stream(statements).map(sql -> JSON.createObjectNode().put("sql", sql).toString()).toList());
         ProcessBuilder builder = new ProcessBuilder(
                 jdk.resolve("bin/java").toString(),

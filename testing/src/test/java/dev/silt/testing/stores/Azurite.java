@@ -12,7 +12,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.sun.net.httpserver.HttpServer;
 import dev.silt.testing.Prerequisites;
-import dev.silt.testing.ServerFolder;
+import dev.silt.testing.Scratch;
 import dev.silt.testing.server.ChildProcess;
 import dev.silt.testing.server.Ports;
 import io.trino.filesystem.Location;
@@ -70,7 +70,7 @@ public final class Azurite
         checkState(ServiceLoader.load(BeforeRetryPolicyProvider.class).stream().anyMatch(provider -> provider.type() == Route.class), "The route to Azurite is not installed");
         ChildProcess process = ChildProcess.start(
                 "azurite",
-                ServerFolder.create("azurite"),
+                Scratch.newFolder("azurite"),
                 ImmutableList.of(Prerequisites.program("azurite-blob").toString(), "--blobHost", "127.0.0.1", "--blobPort", Integer.toString(port),
                         "--inMemoryPersistence", "--skipApiVersionCheck", "--disableTelemetry"),
                 ImmutableMap.of("AZURITE_ACCOUNTS", ACCOUNT + ":" + KEY));

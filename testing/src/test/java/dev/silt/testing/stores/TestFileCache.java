@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import dev.silt.plugin.table.DataFileCacheKeys;
 import dev.silt.testing.S3Server;
+import dev.silt.testing.Scratch;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.memory.MemoryFileSystem;
 import io.trino.testing.QueryRunner;
@@ -15,8 +16,6 @@ import org.junit.jupiter.api.TestInstance.Lifecycle;
 import software.amazon.awssdk.core.sync.RequestBody;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +50,7 @@ final class TestFileCache
         runner.createCatalog("delta", "silt", ImmutableMap.<String, String>builder()
                 .putAll(plain)
                 .put("fs.cache.enabled", "true")
-                .put("fs.cache.directories", Files.createTempDirectory(Path.of("target").toAbsolutePath(), "cache").toString())
+                .put("fs.cache.directories", Scratch.newFolder("cache").toString())
                 .put("fs.cache.max-sizes", "100MB")
                 .buildOrThrow());
         runner.execute("CREATE SCHEMA writer.test");

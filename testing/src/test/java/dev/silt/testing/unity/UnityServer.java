@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import dev.silt.testing.S3Server;
+import dev.silt.testing.Scratch;
 import dev.silt.testing.ServerClassPath;
-import dev.silt.testing.ServerFolder;
 import dev.silt.testing.server.ChildProcess;
 import dev.silt.testing.server.Ports;
 
@@ -16,7 +16,7 @@ import java.util.Base64;
 import java.util.Map;
 
 /**
- * The open-source Unity Catalog server on 127.0.0.1, with authorization on, in a JVM that ends with this one. Its log is under target/unity.
+ * The open-source Unity Catalog server on 127.0.0.1, with authorization on, in a JVM that ends with this one.
  */
 final class UnityServer
 {
@@ -34,15 +34,14 @@ final class UnityServer
             throws Exception
     {
         String classPath = ServerClassPath.resolve("unity");
-        Path target = Path.of("target").toAbsolutePath();
-        Path folder = ServerFolder.create("unity");
+        Path folder = Scratch.newFolder("unity");
         Files.write(Files.createDirectories(folder.resolve("etc/conf")).resolve("server.properties"), ImmutableList.of(
                 // An in-memory database
                 "server.env=test",
                 "server.authorization=enable",
                 "server.allowed-issuers=" + issuer.url(),
                 "server.audiences=" + Issuer.AUDIENCE,
-                "server.external-local-roots=file://" + target,
+                "server.external-local-roots=file://" + Scratch.root(),
                 "storage-root.tables=file://" + folder.resolve("managed"),
                 "server.shutdown-timeout=PT1S",
                 "aws.region=" + S3Server.REGION));
