@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.schema.Nulls;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.TableStore;
@@ -31,7 +32,6 @@ import static java.util.Locale.ENGLISH;
 final class FieldChecks
 {
     // Spark stores char and varchar as string, and the column's type as it was declared under this key
-    private static final String DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
     private static final Pattern BOUNDED = Pattern.compile("(?:var)?char\\(\\s*(\\d{1,9})\\s*\\)", Pattern.CASE_INSENSITIVE);
     private static final int MAX_QUOTED_LENGTH = 100;
 
@@ -96,7 +96,7 @@ final class FieldChecks
      */
     private static Field withLengths(Field field, String inherited)
     {
-        String declared = field.metadataValue(DECLARED_TYPE).map(JsonNode::asText).orElse(inherited).strip();
+        String declared = field.metadataValue(FieldKeys.DECLARED_TYPE).map(JsonNode::asText).orElse(inherited).strip();
         if (field.is("string") && BOUNDED.matcher(declared).matches()) {
             return Field.of(field.name(), declared.toLowerCase(ENGLISH)).withNullable(field.nullable());
         }

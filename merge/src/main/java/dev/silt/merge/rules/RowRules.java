@@ -107,14 +107,6 @@ public final class RowRules
         return result;
     }
 
-    /**
-     * Checks rows as they are, without generating anything.
-     */
-    public void check(Page page)
-    {
-        check(page, (_, _) -> false);
-    }
-
     private void check(Page page, Carried carried)
     {
         fieldChecks.check(page);

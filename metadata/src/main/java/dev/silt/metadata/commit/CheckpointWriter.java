@@ -104,7 +104,7 @@ public final class CheckpointWriter
         }
         writer.write(state.protocol());
         writer.write(state.metadata());
-        long oldest = configuration.interval("delta.setTransactionRetentionDuration").map(CheckpointWriter::millisAgo).orElse(Long.MIN_VALUE);
+        long oldest = configuration.interval(TableConfiguration.TRANSACTION_RETENTION).map(CheckpointWriter::millisAgo).orElse(Long.MIN_VALUE);
         state.transactions().values().stream().filter(transaction -> transaction.lastUpdated().orElse(Long.MAX_VALUE) > oldest).forEach(writer::write);
         state.domains().values().forEach(writer::write);
     }

@@ -2,13 +2,13 @@ package dev.silt.metadata.commit;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import dev.silt.metadata.action.Action;
 import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.CommitInfo;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.log.LogFile;
@@ -35,8 +35,6 @@ import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
  */
 final class CommitClock
 {
-    private static final String ENABLEMENT_VERSION = "delta.inCommitTimestampEnablementVersion";
-    private static final String ENABLEMENT_TIMESTAMP = "delta.inCommitTimestampEnablementTimestamp";
     private static final int REMEMBERED_COMMITS = 1000;
 
     // Saves a request when this process made the previous commit
@@ -70,14 +68,13 @@ final class CommitClock
             return definition.metadata();
         }
         Map<String, String> properties = new LinkedHashMap<>(definition.metadata().configuration());
-        List<String> keys = ImmutableList.of(ENABLEMENT_VERSION, ENABLEMENT_TIMESTAMP);
-        keys.forEach(properties::remove);
+        TableConfiguration.TIMESTAMP_ENABLEMENT.forEach(properties::remove);
         if (timestamp.isPresent() && enabled.isPresent()) {
-            properties.putAll(Maps.filterKeys(enabled.get().definition().metadata().configuration(), keys::contains));
+            properties.putAll(Maps.filterKeys(enabled.get().definition().metadata().configuration(), TableConfiguration.TIMESTAMP_ENABLEMENT::contains));
         }
         else if (timestamp.isPresent() && latest.isPresent()) {
-            properties.put(ENABLEMENT_VERSION, Long.toString(latest.get().version() + 1));
-            properties.put(ENABLEMENT_TIMESTAMP, Long.toString(timestamp.getAsLong()));
+            properties.put(TableConfiguration.TIMESTAMPS_SINCE_VERSION, Long.toString(latest.get().version() + 1));
+            properties.put(TableConfiguration.TIMESTAMPS_SINCE_TIME, Long.toString(timestamp.getAsLong()));
         }
         return definition.metadata().withConfiguration(properties);
     }

@@ -8,6 +8,7 @@ import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.action.SetTransaction;
 import dev.silt.metadata.feature.IdentityColumn;
+import dev.silt.metadata.feature.RowTracking;
 import dev.silt.metadata.log.CommitReader;
 import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.log.LogListing;
@@ -149,7 +150,7 @@ final class ConflictChecker
     private void checkDomainsAndApplications(Winner winner)
     {
         for (DomainMetadata domain : transaction.actions(DomainMetadata.class)) {
-            if (!domain.domain().equals(RowIds.DOMAIN) && winner.actions(DomainMetadata.class).stream().anyMatch(other -> other.domain().equals(domain.domain()))) {
+            if (!domain.domain().equals(RowTracking.DOMAIN) && winner.actions(DomainMetadata.class).stream().anyMatch(other -> other.domain().equals(domain.domain()))) {
                 throw winner.conflict("changed the metadata domain " + domain.domain());
             }
         }

@@ -45,14 +45,14 @@ final class LogCleanup
     void run(TableStore store, Snapshot snapshot)
     {
         TableConfiguration configuration = snapshot.definition().configuration();
-        if (!store.allowsMaintenance() || !configuration.flag("delta.enableExpiredLogCleanup", true) || longLogs.getIfPresent(store.root()) != null) {
+        if (!store.allowsMaintenance() || !configuration.flag(TableConfiguration.LOG_CLEANUP, true) || longLogs.getIfPresent(store.root()) != null) {
             return;
         }
         LogListing listing = LogListing.from(store, 0);
         if (listing.files().size() > LONG_LOG_FILES) {
             longLogs.put(store.root(), true);
         }
-        Instant cutoff = Instant.now().minus(configuration.interval("delta.logRetentionDuration").orElse(DEFAULT_RETENTION));
+        Instant cutoff = Instant.now().minus(configuration.interval(TableConfiguration.LOG_RETENTION).orElse(DEFAULT_RETENTION));
         // Times need not rise with the version, so one young commit keeps all after it
         long lastExpired = listing.commits().headMap(snapshot.version(), true).values().stream()
                 .takeWhile(commit -> !commit.modified().isAfter(cutoff))
@@ -87,7 +87,7 @@ final class LogCleanup
      */
     private static long protectedBefore(TableDefinition definition)
     {
-        return TableFeature.CHECKPOINT_PROTECTION.isSupportedBy(definition.protocol()) ? definition.configuration().number("delta.requireCheckpointProtectionBeforeVersion").orElse(0L) : 0;
+        return TableFeature.CHECKPOINT_PROTECTION.isSupportedBy(definition.protocol()) ? definition.configuration().number(TableConfiguration.CHECKPOINT_PROTECTION_VERSION).orElse(0L) : 0;
     }
 
     private static void delete(TableStore store, Stream<LogFile> files)

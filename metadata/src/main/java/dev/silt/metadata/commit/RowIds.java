@@ -25,20 +25,17 @@ import static java.util.stream.Collectors.toCollection;
  */
 final class RowIds
 {
-    static final String DOMAIN = "delta.rowTracking";
-    private static final String HIGH_WATER_MARK = "rowIdHighWaterMark";
-
     private RowIds() {}
 
     static List<Action> assign(TableStore store, Optional<Snapshot> latest, TableDefinition definition, long version, List<Action> actions)
     {
         // The mark never goes back, not even when the table is replaced
-        List<Action> result = actions.stream().filter(action -> !(action instanceof DomainMetadata domain && domain.domain().equals(DOMAIN))).collect(toCollection(ArrayList::new));
+        List<Action> result = actions.stream().filter(action -> !(action instanceof DomainMetadata domain && domain.domain().equals(RowTracking.DOMAIN))).collect(toCollection(ArrayList::new));
         boolean assigns = TableFeature.ROW_TRACKING.isSupportedBy(definition.protocol()) && !definition.configuration().isEnabled(RowTracking.SUSPENDED);
         if (!assigns || result.stream().noneMatch(RowIds::needsIds)) {
             return result;
         }
-        long mark = latest.map(snapshot -> snapshot.state(store).domains().get(DOMAIN)).map(RowIds::highWaterMark).orElse(-1L);
+        long mark = latest.map(snapshot -> snapshot.state(store).domains().get(RowTracking.DOMAIN)).map(RowIds::highWaterMark).orElse(-1L);
         for (int i = 0; i < result.size(); i++) {
             if (result.get(i) instanceof AddFile add && needsIds(add)) {
                 long rows = add.recordCount().orElseThrow(() -> store.error(NOT_SUPPORTED, "row tracking needs a record count in the statistics of file " + add.file().path()));
@@ -46,7 +43,7 @@ final class RowIds
                 mark = addExact(mark, add.file().baseRowId().isPresent() ? 0 : rows);
             }
         }
-        result.add(new DomainMetadata(DOMAIN, ActionJson.MAPPER.createObjectNode().put(HIGH_WATER_MARK, mark).toString(), false));
+        result.add(new DomainMetadata(RowTracking.DOMAIN, ActionJson.MAPPER.createObjectNode().put(RowTracking.HIGH_WATER_MARK, mark).toString(), false));
         return result;
     }
 
@@ -57,9 +54,9 @@ final class RowIds
 
     private static long highWaterMark(DomainMetadata domain)
     {
-        JsonNode mark = ActionJson.parse(DOMAIN, domain.configuration()).path(HIGH_WATER_MARK);
+        JsonNode mark = ActionJson.parse(RowTracking.DOMAIN, domain.configuration()).path(RowTracking.HIGH_WATER_MARK);
         if (!mark.canConvertToLong()) {
-            throw new MalformedException("the metadata domain %s has no %s".formatted(DOMAIN, HIGH_WATER_MARK));
+            throw new MalformedException("the metadata domain %s has no %s".formatted(RowTracking.DOMAIN, RowTracking.HIGH_WATER_MARK));
         }
         return mark.longValue();
     }

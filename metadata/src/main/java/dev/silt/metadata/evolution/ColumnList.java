@@ -3,6 +3,7 @@ package dev.silt.metadata.evolution;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
+import dev.silt.metadata.feature.IndexedColumns;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.schema.FieldPath;
@@ -21,7 +22,7 @@ import static java.util.stream.Collectors.joining;
  */
 public enum ColumnList
 {
-    STATISTICS("delta.dataSkippingStatsColumns"),
+    STATISTICS(IndexedColumns.NAMES),
     /**
      * Plain names of top-level columns, with no quoting.
      */

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import dev.silt.metadata.expression.SparkExpression;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.schema.FieldPath;
 import dev.silt.metadata.schema.TableSchema;
 import io.trino.spi.TrinoException;
@@ -45,7 +46,7 @@ record ColumnReferences(TableDraft draft)
         if (draft.isPartitionColumn(path) && (from.is("float") || from.is("date"))) {
             throw refusal("change the type of", path, "the table is partitioned by it, and its values are stored as text that would read differently");
         }
-        if (from.metadata().containsKey(SparkExpression.GENERATION_KEY) || from.metadata().containsKey(TableDraft.IDENTITY_KEY)) {
+        if (from.metadata().containsKey(FieldKeys.GENERATION) || from.metadata().containsKey(FieldKeys.IDENTITY_START)) {
             throw refusal("change the type of", path, "its values are generated");
         }
         checkNotInExpressions("change the type of", path);

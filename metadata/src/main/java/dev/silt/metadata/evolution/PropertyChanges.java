@@ -76,7 +76,7 @@ public final class PropertyChanges
             setMapping(value.map(text -> ColumnMapping.valueOf(text.toUpperCase(ENGLISH))).orElse(ColumnMapping.NONE));
         }
         if (key.equals(TableConfiguration.IN_COMMIT_TIMESTAMPS) && !value.equals(Optional.of("true"))) {
-            PropertyRules.TIMESTAMP_ENABLEMENT.forEach(enablement -> draft.put(enablement, Optional.empty()));
+            TableConfiguration.TIMESTAMP_ENABLEMENT.forEach(enablement -> draft.put(enablement, Optional.empty()));
         }
         draft.put(key, value);
         for (ColumnList list : ColumnList.values()) {

@@ -1,7 +1,6 @@
 package dev.silt.metadata.evolution;
 
 import com.google.common.base.Strings;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.ImmutableSortedSet;
@@ -13,7 +12,6 @@ import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.schema.ColumnIds;
 
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -30,11 +28,9 @@ public final class PropertyRules
     public static final String READER_VERSION = "delta.minReaderVersion";
     public static final String WRITER_VERSION = "delta.minWriterVersion";
 
-    static final List<String> TIMESTAMP_ENABLEMENT = ImmutableList.of("delta.inCommitTimestampEnablementVersion", "delta.inCommitTimestampEnablementTimestamp");
-
     private static final Set<String> MAINTAINED = ImmutableSortedSet.orderedBy(String.CASE_INSENSITIVE_ORDER)
-            .add(ColumnIds.MAX_ID_PROPERTY, "delta.requireCheckpointProtectionBeforeVersion")
-            .addAll(TIMESTAMP_ENABLEMENT)
+            .add(ColumnIds.MAX_ID_PROPERTY, TableConfiguration.CHECKPOINT_PROTECTION_VERSION)
+            .addAll(TableConfiguration.TIMESTAMP_ENABLEMENT)
             .addAll(RowTrackingSetup.COLUMN_PREFIXES.keySet())
             .build();
     // Other engines would take these as promises that our writes do not keep
@@ -64,22 +60,22 @@ public final class PropertyRules
             .put("delta.autoOptimize", FLAG)
             .put("delta.autoOptimize.autoCompact", oneOf("true", "false", "auto", "legacy"))
             .put("delta.autoOptimize.optimizeWrite", FLAG)
-            .put("delta.checkpoint.writeStatsAsJson", FLAG)
-            .put("delta.checkpoint.writeStatsAsStruct", FLAG)
+            .put(TableConfiguration.STATISTICS_AS_JSON, FLAG)
+            .put(TableConfiguration.STATISTICS_AS_STRUCT, FLAG)
             .put("delta.checkpointRetentionDuration", INTERVAL)
-            .put("delta.dataSkippingNumIndexedCols", number(-1, Integer.MAX_VALUE))
+            .put(TableConfiguration.STATISTICS_COLUMN_COUNT, number(-1, Integer.MAX_VALUE))
             .put("delta.dataSkippingStringPrefixLength", number(0, Integer.MAX_VALUE))
             .put(TableConfiguration.FILE_RETENTION, INTERVAL)
-            .put("delta.enableExpiredLogCleanup", FLAG)
+            .put(TableConfiguration.LOG_CLEANUP, FLAG)
             .put("delta.enableFullRetentionRollback", FLAG)
-            .put("delta.enableIcebergCompatV1", FLAG)
-            .put("delta.enableIcebergCompatV2", FLAG)
-            .put("delta.enableVariantShredding", FLAG)
-            .put("delta.logRetentionDuration", INTERVAL)
-            .put("delta.parquet.compression.codec", oneOf("none", "uncompressed", "snappy", "gzip", "lz4", "lz4_raw", "zstd"))
+            .put(TableConfiguration.ICEBERG_COMPAT_V1, FLAG)
+            .put(TableConfiguration.ICEBERG_COMPAT_V2, FLAG)
+            .put(TableConfiguration.VARIANT_SHREDDING, FLAG)
+            .put(TableConfiguration.LOG_RETENTION, INTERVAL)
+            .put(TableConfiguration.COMPRESSION_CODEC, oneOf("none", "uncompressed", "snappy", "gzip", "lz4", "lz4_raw", "zstd"))
             .put("delta.randomizeFilePrefixes", FLAG)
             .put("delta.randomPrefixLength", number(1, Integer.MAX_VALUE))
-            .put("delta.setTransactionRetentionDuration", INTERVAL)
+            .put(TableConfiguration.TRANSACTION_RETENTION, INTERVAL)
             .buildOrThrow();
 
     /**

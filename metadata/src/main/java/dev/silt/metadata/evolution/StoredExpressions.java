@@ -11,6 +11,7 @@ import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.schema.FieldPath;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.snapshot.Snapshot;
@@ -80,11 +81,11 @@ public final class StoredExpressions
         newConstraints(draft).forEach((name, text) -> checked(draft, "CHECK constraint " + name, () -> SparkExpression.predicate(schema, text)));
         for (Field field : schema.fields()) {
             SparkExpression.generationText(field).filter(_ -> draft.isAdded(field)).ifPresent(text -> {
-                SparkExpression.columns(schema, text).stream().filter(input -> input.root().metadata().containsKey(TableDraft.IDENTITY_KEY)).findFirst().ifPresent(input -> {
+                SparkExpression.columns(schema, text).stream().filter(input -> input.root().metadata().containsKey(FieldKeys.IDENTITY_START)).findFirst().ifPresent(input -> {
                     throw draft.store().error(NOT_SUPPORTED, "generated column %s refers to the identity column %s, which Spark does not allow".formatted(field.name(), input.name()));
                 });
                 String typed = checked(draft, "generated column " + field.name(), () -> SparkExpression.typedFor(schema, field, text));
-                draft.replace(FieldPath.of(field.name()), field.withMetadata(SparkExpression.GENERATION_KEY, Optional.of(TextNode.valueOf(typed))));
+                draft.replace(FieldPath.of(field.name()), field.withMetadata(FieldKeys.GENERATION, Optional.of(TextNode.valueOf(typed))));
             });
         }
     }

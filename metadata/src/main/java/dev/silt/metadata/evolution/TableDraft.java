@@ -24,6 +24,7 @@ import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.ColumnIds;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.schema.FieldPath;
 import dev.silt.metadata.schema.SchemaJson;
 import dev.silt.metadata.schema.TableSchema;
@@ -52,8 +53,6 @@ import static java.util.Locale.ENGLISH;
  */
 public final class TableDraft
 {
-    static final String IDENTITY_KEY = "delta.identity.start";
-
     // Spark accepts these in a name only under column mapping
     private static final CharMatcher NEEDS_MAPPING = CharMatcher.anyOf(" ,;{}()\n\t=");
 
@@ -354,7 +353,7 @@ public final class TableDraft
             throw store.error(NOT_SUPPORTED, "a table that is or has been clustered cannot be partitioned");
         }
         for (Column column : definition.schema().partitionColumns()) {
-            if (isAdded(column.root()) && column.root().metadata().containsKey(IDENTITY_KEY)) {
+            if (isAdded(column.root()) && column.root().metadata().containsKey(FieldKeys.IDENTITY_START)) {
                 throw store.error(NOT_SUPPORTED, "the identity column %s cannot partition it".formatted(column.name()));
             }
         }

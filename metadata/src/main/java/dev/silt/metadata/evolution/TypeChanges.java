@@ -9,6 +9,7 @@ import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.schema.FieldPath;
 import io.trino.spi.TrinoException;
 import io.trino.spi.type.Type;
@@ -27,16 +28,14 @@ import static java.util.Locale.ENGLISH;
  */
 public record TypeChanges(TableDraft draft)
 {
-    private static final String KEY = "delta.typeChanges";
     // Where Spark keeps the length of a char or a varchar
-    private static final String LENGTH_KEY = "__CHAR_VARCHAR_TYPE_STRING";
 
     public void set(FieldPath path, Type type)
     {
         Field before = draft.field(path);
         change(path, DeltaTypes.toField(before.name(), type));
         if (type.equals(VARCHAR)) {
-            draft.replace(path, draft.field(path).withMetadata(LENGTH_KEY, Optional.empty()));
+            draft.replace(path, draft.field(path).withMetadata(FieldKeys.DECLARED_TYPE, Optional.empty()));
         }
         // Otherwise a narrower type that Delta lacks, such as varchar(10), would seem to have been applied
         if (draft.field(path).equals(before) && !DeltaTypes.toField("", type).type().equals(type)) {
@@ -109,8 +108,8 @@ public record TypeChanges(TableDraft draft)
             change.put("fieldPath", String.join(".", path.names().subList(holder.names().size(), path.names().size())).toLowerCase(ENGLISH));
         }
         ArrayNode changes = ActionJson.MAPPER.createArrayNode();
-        draft.field(holder).metadataValue(KEY).ifPresent(earlier -> earlier.forEach(changes::add));
-        draft.replace(holder, draft.field(holder).withMetadata(KEY, Optional.of(changes.add(change))));
+        draft.field(holder).metadataValue(FieldKeys.TYPE_CHANGES).ifPresent(earlier -> earlier.forEach(changes::add));
+        draft.replace(holder, draft.field(holder).withMetadata(FieldKeys.TYPE_CHANGES, Optional.of(changes.add(change))));
     }
 
     private boolean isInMapKey(FieldPath path)

@@ -6,6 +6,7 @@ import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.schema.TableSchema;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
@@ -31,9 +32,6 @@ import static java.util.stream.Collectors.joining;
  */
 public final class SparkExpression
 {
-    public static final String GENERATION_KEY = "delta.generationExpression";
-    public static final String INVARIANT_KEY = "delta.invariants";
-
     private final String text;
     private final Type type;
     private final Term term;
@@ -108,15 +106,15 @@ public final class SparkExpression
 
     public static Optional<String> generationText(Field field)
     {
-        return field.metadataValue(GENERATION_KEY).map(JsonNode::asText);
+        return field.metadataValue(FieldKeys.GENERATION).map(JsonNode::asText);
     }
 
     public static Optional<String> invariantText(Field field)
     {
         // JSON within a JSON string. Any other shape is left as it is, and then refused like any text outside the subset
-        return field.metadataValue(INVARIANT_KEY).map(value -> {
+        return field.metadataValue(FieldKeys.INVARIANT).map(value -> {
             try {
-                return (value.isTextual() ? ActionJson.parse(INVARIANT_KEY, value.asText()) : value).at("/expression/expression").asText(value.toString());
+                return (value.isTextual() ? ActionJson.parse(FieldKeys.INVARIANT, value.asText()) : value).at("/expression/expression").asText(value.toString());
             }
             catch (MalformedException _) {
                 return value.toString();

@@ -8,6 +8,7 @@ import dev.silt.metadata.parquet.ParquetLayout;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.spi.TrinoException;
 import io.trino.spi.type.DecimalType;
@@ -82,7 +83,7 @@ public final class IcebergCompatibility
         if (field.id().isEmpty()) {
             throw refusal(store, "an id for %s in %s".formatted(path, ParquetLayout.NESTED_IDS));
         }
-        for (JsonNode change : field.metadataValue("delta.typeChanges").orElse(MissingNode.getInstance())) {
+        for (JsonNode change : field.metadataValue(FieldKeys.TYPE_CHANGES).orElse(MissingNode.getInstance())) {
             String from = change.path("fromType").asText();
             String to = change.path("toType").asText();
             checkPromotion(store, DeltaTypes.primitive(from).orElseThrow(), DeltaTypes.primitive(to).orElseThrow(), "%s from %s to %s".formatted(path, from, to));

@@ -8,6 +8,7 @@ import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.schema.SchemaJson;
 
 import java.math.BigDecimal;
@@ -25,13 +26,11 @@ import java.util.stream.IntStream;
  */
 public record IdentityColumn(String name, int channel, long start, long step, OptionalLong highWaterMark, boolean allowsExplicitValues)
 {
-    private static final String HIGH_WATER_MARK = "delta.identity.highWaterMark";
-
     public static List<IdentityColumn> of(TableDefinition definition)
     {
         List<Field> fields = definition.isActive(TableFeature.IDENTITY_COLUMNS) ? definition.schema().fields() : ImmutableList.of();
         return IntStream.range(0, fields.size())
-                .filter(channel -> fields.get(channel).metadata().containsKey("delta.identity.start"))
+                .filter(channel -> fields.get(channel).metadata().containsKey(FieldKeys.IDENTITY_START))
                 .mapToObj(channel -> of(fields.get(channel), channel))
                 .toList();
     }
@@ -42,7 +41,7 @@ public record IdentityColumn(String name, int channel, long start, long step, Op
     public static Metadata withHighWaterMarks(TableDefinition definition, Map<String, Long> marks)
     {
         List<Field> fields = definition.schema().fields().stream()
-                .map(field -> marks.containsKey(field.name()) ? field.withMetadata(HIGH_WATER_MARK, Optional.of(LongNode.valueOf(marks.get(field.name())))) : field)
+                .map(field -> marks.containsKey(field.name()) ? field.withMetadata(FieldKeys.IDENTITY_HIGH_WATER_MARK, Optional.of(LongNode.valueOf(marks.get(field.name())))) : field)
                 .toList();
         return definition.metadata().withSchema(SchemaJson.write(fields), definition.metadata().partitionColumns());
     }
@@ -77,13 +76,13 @@ public record IdentityColumn(String name, int channel, long start, long step, Op
 
     private static IdentityColumn of(Field field, int channel)
     {
-        OptionalLong start = number(field, "delta.identity.start");
-        long step = number(field, "delta.identity.step").orElse(0);
+        OptionalLong start = number(field, FieldKeys.IDENTITY_START);
+        long step = number(field, FieldKeys.IDENTITY_STEP).orElse(0);
         if (start.isEmpty() || step == 0 || !field.is("long")) {
             throw new MalformedException("identity column %s must be a bigint with a start, and a step other than 0".formatted(field.name()));
         }
-        boolean explicit = field.metadataValue("delta.identity.allowExplicitInsert").map(JsonNode::asBoolean).orElse(false);
-        return new IdentityColumn(field.name(), channel, start.getAsLong(), step, number(field, HIGH_WATER_MARK), explicit);
+        boolean explicit = field.metadataValue(FieldKeys.IDENTITY_ALLOWS_EXPLICIT).map(JsonNode::asBoolean).orElse(false);
+        return new IdentityColumn(field.name(), channel, start.getAsLong(), step, number(field, FieldKeys.IDENTITY_HIGH_WATER_MARK), explicit);
     }
 
     private static OptionalLong number(Field field, String key)
@@ -96,6 +95,6 @@ public record IdentityColumn(String name, int channel, long start, long step, Op
 
     private static List<Field> withoutMarks(Metadata metadata)
     {
-        return SchemaJson.parse(metadata.schemaString(), ColumnMapping.NONE).stream().map(field -> field.withMetadata(HIGH_WATER_MARK, Optional.empty())).toList();
+        return SchemaJson.parse(metadata.schemaString(), ColumnMapping.NONE).stream().map(field -> field.withMetadata(FieldKeys.IDENTITY_HIGH_WATER_MARK, Optional.empty())).toList();
     }
 }

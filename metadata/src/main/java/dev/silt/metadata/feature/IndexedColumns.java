@@ -37,7 +37,7 @@ public final class IndexedColumns
                 .map(FieldPath::parseList)
                 .map(paths -> leaves(definition.schema().columns()).filter(leaf -> paths.stream().anyMatch(new FieldPath(Lists.transform(leaf.fields(), Field::name))::startsWith)))
                 .orElseGet(() -> {
-                    long count = configuration.number("delta.dataSkippingNumIndexedCols").orElse(DEFAULT_COUNT);
+                    long count = configuration.number(TableConfiguration.STATISTICS_COLUMN_COUNT).orElse(DEFAULT_COUNT);
                     return leaves(definition.schema().columns()).limit(count < 0 ? Long.MAX_VALUE : count);
                 });
         Stream<List<String>> clustering = domains.stream()

@@ -15,6 +15,8 @@ import java.util.OptionalInt;
  */
 public record RowTracking(Column rowId, Column commitVersion)
 {
+    public static final String DOMAIN = "delta.rowTracking";
+    public static final String HIGH_WATER_MARK = "rowIdHighWaterMark";
     public static final String SUSPENDED = "delta.rowTrackingSuspended";
     public static final String ROW_ID_COLUMN = "delta.rowTracking.materializedRowIdColumnName";
     public static final String COMMIT_VERSION_COLUMN = "delta.rowTracking.materializedRowCommitVersionColumnName";

@@ -1,6 +1,7 @@
 package dev.silt.metadata.feature;
 
 import com.google.common.base.Enums;
+import com.google.common.collect.ImmutableList;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Longs;
 import dev.silt.metadata.error.MalformedException;
@@ -10,6 +11,7 @@ import org.apache.parquet.format.CompressionCodec;
 
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -26,15 +28,33 @@ public record TableConfiguration(Map<String, String> entries)
     public static final String CHANGE_DATA_FEED = "delta.enableChangeDataFeed";
     public static final String CHECKPOINT_INTERVAL = "delta.checkpointInterval";
     public static final String CHECKPOINT_POLICY = "delta.checkpointPolicy";
+    public static final String CHECKPOINT_PROTECTION_VERSION = "delta.requireCheckpointProtectionBeforeVersion";
     public static final String COLUMN_MAPPING_MODE = "delta.columnMapping.mode";
+    public static final String COMPRESSION_CODEC = "delta.parquet.compression.codec";
     public static final String CONSTRAINT_PREFIX = "delta.constraints.";
     public static final String DELETION_VECTORS = "delta.enableDeletionVectors";
     public static final String FILE_RETENTION = "delta.deletedFileRetentionDuration";
+    public static final String ICEBERG_COMPAT_V1 = "delta.enableIcebergCompatV1";
+    public static final String ICEBERG_COMPAT_V2 = "delta.enableIcebergCompatV2";
     public static final String IN_COMMIT_TIMESTAMPS = "delta.enableInCommitTimestamps";
     public static final String ISOLATION_LEVEL = "delta.isolationLevel";
+    public static final String LOG_CLEANUP = "delta.enableExpiredLogCleanup";
+    public static final String LOG_RETENTION = "delta.logRetentionDuration";
     public static final String ROW_TRACKING = "delta.enableRowTracking";
+    public static final String STATISTICS_AS_JSON = "delta.checkpoint.writeStatsAsJson";
+    public static final String STATISTICS_AS_STRUCT = "delta.checkpoint.writeStatsAsStruct";
+    public static final String STATISTICS_COLUMN_COUNT = "delta.dataSkippingNumIndexedCols";
     public static final String TARGET_FILE_SIZE = "delta.targetFileSize";
+    public static final String TIMESTAMPS_SINCE_TIME = "delta.inCommitTimestampEnablementTimestamp";
+    public static final String TIMESTAMPS_SINCE_VERSION = "delta.inCommitTimestampEnablementVersion";
+    public static final String TRANSACTION_RETENTION = "delta.setTransactionRetentionDuration";
     public static final String TYPE_WIDENING = "delta.enableTypeWidening";
+    public static final String VARIANT_SHREDDING = "delta.enableVariantShredding";
+
+    /**
+     * These say since when a table has in-commit timestamps, unless it always had them.
+     */
+    public static final List<String> TIMESTAMP_ENABLEMENT = ImmutableList.of(TIMESTAMPS_SINCE_VERSION, TIMESTAMPS_SINCE_TIME);
     public static final Duration DEFAULT_FILE_RETENTION = Duration.ofDays(7);
 
     private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,17})\\s*(?:([kmgt])i?)?b?");
@@ -107,7 +127,7 @@ public record TableConfiguration(Map<String, String> entries)
      */
     public Optional<CompressionCodec> compressionCodec()
     {
-        return get("delta.parquet.compression.codec").map(name -> switch (name.toLowerCase(ENGLISH)) {
+        return get(COMPRESSION_CODEC).map(name -> switch (name.toLowerCase(ENGLISH)) {
             case "none", "uncompressed" -> CompressionCodec.UNCOMPRESSED;
             case "snappy" -> CompressionCodec.SNAPPY;
             case "gzip" -> CompressionCodec.GZIP;

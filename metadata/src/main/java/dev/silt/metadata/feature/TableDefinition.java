@@ -10,6 +10,7 @@ import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.TableStore;
 
@@ -104,7 +105,7 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
 
     private static void checkTypeChanges(Field field)
     {
-        for (JsonNode change : field.metadataValue("delta.typeChanges").orElse(MissingNode.getInstance())) {
+        for (JsonNode change : field.metadataValue(FieldKeys.TYPE_CHANGES).orElse(MissingNode.getInstance())) {
             String from = change.path("fromType").asText();
             String to = change.path("toType").asText();
             boolean supported = from.equals(Field.VOID) || DeltaTypes.primitive(from)

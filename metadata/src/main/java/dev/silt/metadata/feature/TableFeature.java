@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.errorprone.annotations.Immutable;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.schema.ColumnMapping;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.schema.TableSchema;
 
 import java.util.Arrays;
@@ -19,18 +20,18 @@ import static java.util.Locale.ENGLISH;
 public enum TableFeature
 {
     APPEND_ONLY("appendOnly", Scope.WRITERS, 2, Support.WRITE, property(TableConfiguration.APPEND_ONLY)),
-    INVARIANTS("invariants", Scope.WRITERS, 2, Support.WRITE, fieldMetadata("delta.invariants")),
+    INVARIANTS("invariants", Scope.WRITERS, 2, Support.WRITE, fieldMetadata(FieldKeys.INVARIANT)),
     CHECK_CONSTRAINTS("checkConstraints", Scope.WRITERS, 3, Support.WRITE, propertyPrefix(TableConfiguration.CONSTRAINT_PREFIX)),
     CHANGE_DATA_FEED("changeDataFeed", Scope.WRITERS, 4, Support.WRITE, property(TableConfiguration.CHANGE_DATA_FEED)),
-    GENERATED_COLUMNS("generatedColumns", Scope.WRITERS, 4, Support.WRITE, fieldMetadata("delta.generationExpression")),
+    GENERATED_COLUMNS("generatedColumns", Scope.WRITERS, 4, Support.WRITE, fieldMetadata(FieldKeys.GENERATION)),
     COLUMN_MAPPING("columnMapping", Scope.READERS, 5, Support.WRITE, (configuration, _) -> configuration.columnMapping() != ColumnMapping.NONE),
-    IDENTITY_COLUMNS("identityColumns", Scope.WRITERS, 6, Support.WRITE, fieldMetadata("delta.identity.start")),
+    IDENTITY_COLUMNS("identityColumns", Scope.WRITERS, 6, Support.WRITE, fieldMetadata(FieldKeys.IDENTITY_START)),
     COLUMN_DEFAULTS("allowColumnDefaults", Scope.WRITERS, 7, Support.WRITE, fieldMetadata("CURRENT_DEFAULT")),
     DELETION_VECTORS("deletionVectors", Scope.READERS, 7, Support.WRITE, property(TableConfiguration.DELETION_VECTORS)),
     TIMESTAMP_NTZ("timestampNtz", Scope.READERS, 7, Support.WRITE, fieldKind("timestamp_ntz")),
     TYPE_WIDENING("typeWidening", Scope.READERS, 7, Support.WRITE, property(TableConfiguration.TYPE_WIDENING)),
     VARIANT_TYPE("variantType", Scope.READERS, 7, Support.WRITE, fieldKind("variant")),
-    VARIANT_SHREDDING("variantShredding", Scope.READERS, 7, Support.WRITE, property("delta.enableVariantShredding")),
+    VARIANT_SHREDDING("variantShredding", Scope.READERS, 7, Support.WRITE, property(TableConfiguration.VARIANT_SHREDDING)),
     VACUUM_PROTOCOL_CHECK("vacuumProtocolCheck", Scope.READERS, 7, Support.WRITE, never()),
     DOMAIN_METADATA("domainMetadata", Scope.WRITERS, 7, Support.WRITE, never()),
     V2_CHECKPOINT("v2Checkpoint", Scope.READERS, 7, Support.WRITE, propertyValue(TableConfiguration.CHECKPOINT_POLICY, "v2")),
@@ -44,8 +45,8 @@ public enum TableFeature
     COLLATIONS("collations", Scope.WRITERS, 7, Support.WRITE, never()),
     // A column of such a type is refused where the schema is parsed
     GEOSPATIAL("geospatial", Scope.READERS, 7, Support.READ, never()),
-    ICEBERG_COMPAT_V1("icebergCompatV1", Scope.WRITERS, 7, Support.WRITE, property("delta.enableIcebergCompatV1")),
-    ICEBERG_COMPAT_V2("icebergCompatV2", Scope.WRITERS, 7, Support.WRITE, property("delta.enableIcebergCompatV2"));
+    ICEBERG_COMPAT_V1("icebergCompatV1", Scope.WRITERS, 7, Support.WRITE, property(TableConfiguration.ICEBERG_COMPAT_V1)),
+    ICEBERG_COMPAT_V2("icebergCompatV2", Scope.WRITERS, 7, Support.WRITE, property(TableConfiguration.ICEBERG_COMPAT_V2));
 
     public enum Scope
     {

@@ -36,9 +36,6 @@ import static io.trino.spi.StandardErrorCode.INVALID_ARGUMENTS;
  */
 public final class History
 {
-    private static final String ENABLEMENT_VERSION = "delta.inCommitTimestampEnablementVersion";
-    private static final String ENABLEMENT_TIME = "delta.inCommitTimestampEnablementTimestamp";
-
     private final TableStore store;
     private final long earliestVersion;
     private final long latestVersion;
@@ -62,8 +59,8 @@ public final class History
         TableConfiguration configuration = latest.definition().configuration();
         boolean stamped = latest.definition().isActive(TableFeature.IN_COMMIT_TIMESTAMP);
         try {
-            firstStamped = stamped ? configuration.number(ENABLEMENT_VERSION).orElse(0L) : Long.MAX_VALUE;
-            firstStampedMillis = stamped ? configuration.number(ENABLEMENT_TIME).orElse(Long.MIN_VALUE) : Long.MAX_VALUE;
+            firstStamped = stamped ? configuration.number(TableConfiguration.TIMESTAMPS_SINCE_VERSION).orElse(0L) : Long.MAX_VALUE;
+            firstStampedMillis = stamped ? configuration.number(TableConfiguration.TIMESTAMPS_SINCE_TIME).orElse(Long.MIN_VALUE) : Long.MAX_VALUE;
         }
         catch (MalformedException e) {
             throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);

@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.schema.Micros;
 import dev.silt.metadata.schema.TableSchema;
 import io.trino.spi.predicate.Domain;
@@ -121,7 +122,7 @@ final class TestGeneratedFilters
 
     private static Domain derive(String sourceKind, String text, String kind, Domain filter)
     {
-        Field generated = Field.of("part", kind).withMetadata(SparkExpression.GENERATION_KEY, Optional.of(TextNode.valueOf(text)));
+        Field generated = Field.of("part", kind).withMetadata(FieldKeys.GENERATION, Optional.of(TextNode.valueOf(text)));
         TableSchema schema = new TableSchema(ImmutableList.of(Field.of("source", sourceKind), generated), ImmutableList.of("part"), ColumnMapping.NONE);
         return GeneratedFilters.derive(schema, TupleDomain.withColumnDomains(ImmutableMap.of(schema.columns().getFirst(), filter))).getDomain(schema.columns().getLast(), generated.type());
     }

@@ -11,6 +11,7 @@ import dev.silt.metadata.expression.ExpressionException;
 import dev.silt.metadata.expression.SparkExpression;
 import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
@@ -47,10 +48,6 @@ final class ColumnProperties
     private static final String ALWAYS = "ALWAYS";
     private static final String BY_DEFAULT = "BY DEFAULT";
 
-    private static final String START_KEY = "delta.identity.start";
-    private static final String STEP_KEY = "delta.identity.step";
-    private static final String EXPLICIT_KEY = "delta.identity.allowExplicitInsert";
-
     static final List<PropertyMetadata<?>> ALL = ImmutableList.of(
             stringProperty(GENERATED_AS, "Spark SQL expression that computes the column from the others", null, false),
             new PropertyMetadata<>(IDENTITY, "ALWAYS or BY DEFAULT: when the column gets a unique number", VARCHAR, String.class, null, false, ColumnProperties::identity, value -> value),
@@ -84,7 +81,7 @@ final class ColumnProperties
             }
             return withExpression;
         }
-        return withDefault(session, store, field, literal).withMetadata(SparkExpression.GENERATION_KEY, text(properties.get(GENERATED_AS)));
+        return withDefault(session, store, field, literal).withMetadata(FieldKeys.GENERATION, text(properties.get(GENERATED_AS)));
     }
 
     /**
@@ -108,7 +105,7 @@ final class ColumnProperties
      */
     static boolean isFilledInBySink(Field field)
     {
-        return field.metadata().containsKey(SparkExpression.GENERATION_KEY) || field.metadata().containsKey(START_KEY);
+        return field.metadata().containsKey(FieldKeys.GENERATION) || field.metadata().containsKey(FieldKeys.IDENTITY_START);
     }
 
     /**
@@ -126,10 +123,10 @@ final class ColumnProperties
         if (ColumnDefaults.describe(field).filter(text -> !isLiteral(text)).isPresent()) {
             properties.put(DEFAULT_EXPRESSION, field.metadataValue(ColumnDefaults.KEY).orElseThrow().asText());
         }
-        field.metadataValue(START_KEY).map(JsonNode::asLong).ifPresent(start -> {
-            properties.put(IDENTITY, field.metadataValue(EXPLICIT_KEY).filter(JsonNode::asBoolean).isPresent() ? BY_DEFAULT : ALWAYS);
+        field.metadataValue(FieldKeys.IDENTITY_START).map(JsonNode::asLong).ifPresent(start -> {
+            properties.put(IDENTITY, field.metadataValue(FieldKeys.IDENTITY_ALLOWS_EXPLICIT).filter(JsonNode::asBoolean).isPresent() ? BY_DEFAULT : ALWAYS);
             Optional.of(start).filter(value -> value != 1).ifPresent(value -> properties.put(IDENTITY_START, value));
-            field.metadataValue(STEP_KEY).map(JsonNode::asLong).filter(value -> value != 1).ifPresent(value -> properties.put(IDENTITY_STEP, value));
+            field.metadataValue(FieldKeys.IDENTITY_STEP).map(JsonNode::asLong).filter(value -> value != 1).ifPresent(value -> properties.put(IDENTITY_STEP, value));
         });
         if (!field.nullable() && isFilledInBySink(field)) {
             properties.put(NOT_NULL, true);
@@ -148,9 +145,9 @@ final class ColumnProperties
         if (!field.is("long") || step == 0) {
             throw invalid(store, field, "must be a bigint with a step other than 0 to be an identity column");
         }
-        return field.withMetadata(START_KEY, Optional.of(LongNode.valueOf((long) properties.getOrDefault(IDENTITY_START, 1L))))
-                .withMetadata(STEP_KEY, Optional.of(LongNode.valueOf(step)))
-                .withMetadata(EXPLICIT_KEY, Optional.of(BooleanNode.valueOf(properties.get(IDENTITY).equals(BY_DEFAULT))));
+        return field.withMetadata(FieldKeys.IDENTITY_START, Optional.of(LongNode.valueOf((long) properties.getOrDefault(IDENTITY_START, 1L))))
+                .withMetadata(FieldKeys.IDENTITY_STEP, Optional.of(LongNode.valueOf(step)))
+                .withMetadata(FieldKeys.IDENTITY_ALLOWS_EXPLICIT, Optional.of(BooleanNode.valueOf(properties.get(IDENTITY).equals(BY_DEFAULT))));
     }
 
     private static String identity(Object typed)

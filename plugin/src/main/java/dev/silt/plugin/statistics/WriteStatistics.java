@@ -2,10 +2,10 @@ package dev.silt.plugin.statistics;
 
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
-import dev.silt.metadata.expression.SparkExpression;
 import dev.silt.metadata.feature.IdentityColumn;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.schema.Column;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.TableStores;
@@ -86,7 +86,7 @@ public record WriteStatistics(StatisticsStore statistics, TableStores stores)
         // The engine does not see the values that sinks generate
         Set<String> identities = IdentityColumn.of(table).stream().map(IdentityColumn::name).collect(toImmutableSet());
         List<Column> columns = table.schema().columns().stream()
-                .filter(column -> !identities.contains(column.name()) && !column.root().metadata().containsKey(SparkExpression.GENERATION_KEY))
+                .filter(column -> !identities.contains(column.name()) && !column.root().metadata().containsKey(FieldKeys.GENERATION))
                 .toList();
         Map<String, Sketch> sketches = Aggregations.sketches(columns, computed);
         if (!sketches.isEmpty() && Aggregations.rowCount(computed) > 0) {

@@ -1,7 +1,7 @@
 package dev.silt.plugin.table;
 
-import com.google.common.collect.ImmutableSet;
 import dev.silt.metadata.history.History;
+import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.schema.Micros;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableVersion;
@@ -18,11 +18,7 @@ import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.DateTimeEncoding.unpackMillisUtc;
-import static io.trino.spi.type.IntegerType.INTEGER;
-import static io.trino.spi.type.SmallintType.SMALLINT;
-import static io.trino.spi.type.TinyintType.TINYINT;
 
 /**
  * Turns {@code FOR VERSION AS OF} and {@code FOR TIMESTAMP AS OF} into a version.
@@ -37,7 +33,7 @@ public final class TimeTravel
         if (version.getPointerType() == PointerType.TEMPORAL) {
             return new History(table.store(), table.snapshot()).versionAt(instant(session, type, version.getVersion()));
         }
-        if (!ImmutableSet.of(TINYINT, SMALLINT, INTEGER, BIGINT).contains(type)) {
+        if (!DeltaTypes.INTEGERS.contains(type)) {
             throw table.store().error(NOT_SUPPORTED, "a version must be a whole number, not " + type);
         }
         return (long) version.getVersion();

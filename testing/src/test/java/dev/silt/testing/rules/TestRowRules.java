@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.expression.ColumnDefaults;
-import dev.silt.metadata.expression.SparkExpression;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.testing.LogFixture;
 import dev.silt.testing.SqlTest;
 import org.junit.jupiter.api.Test;
@@ -62,7 +62,7 @@ final class TestRowRules
     @Test
     void testExpressionOutsideTheSubset()
     {
-        String invariant = createWithMetadata("varchar", SparkExpression.INVARIANT_KEY, "{\"expression\":{\"expression\":\"soundex(c) = 'S000'\"}}");
+        String invariant = createWithMetadata("varchar", FieldKeys.INVARIANT, "{\"expression\":{\"expression\":\"soundex(c) = 'S000'\"}}");
         assertFails("INSERT INTO %s VALUES (1, 's')", invariant)
                 .hasErrorCode(NOT_SUPPORTED)
                 .hasMessageEndingWith("invariant of column c: expression [soundex(c) = 'S000'] is not supported: function soundex is not supported");

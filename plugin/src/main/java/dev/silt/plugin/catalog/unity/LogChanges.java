@@ -19,6 +19,8 @@ import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.action.RemoveFile;
+import dev.silt.metadata.feature.IndexedColumns;
+import dev.silt.metadata.feature.RowTracking;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,7 +39,7 @@ import java.util.regex.Pattern;
  */
 record LogChanges(long timestamp, Optional<Protocol> protocol, Optional<Metadata> metadata, List<DomainMetadata> domains, Map<String, Long> metrics)
 {
-    private static final Set<String> KEPT_DOMAINS = ImmutableSet.of("delta.clustering", "delta.rowTracking");
+    private static final Set<String> KEPT_DOMAINS = ImmutableSet.of(IndexedColumns.CLUSTERING_DOMAIN, RowTracking.DOMAIN);
     // The server derives these, and refuses to be told
     private static final Pattern DERIVED = Pattern.compile(
             "clusteringColumns|delta\\.(minReaderVersion|minWriterVersion|feature\\..*|clusteringColumns|rowTracking\\.rowIdHighWaterMark|lastUpdateVersion|lastCommitTimestamp)");
@@ -129,7 +131,7 @@ record LogChanges(long timestamp, Optional<Protocol> protocol, Optional<Metadata
         ObjectNode json = UnityClient.object();
         domains.stream().filter(domain -> !domain.removed()).forEach(domain -> json.set(
                 domain.domain(),
-                ActionJson.parse(domain.domain(), domain.configuration()).<ObjectNode>deepCopy().retain("clusteringColumns", "rowIdHighWaterMark")));
+                ActionJson.parse(domain.domain(), domain.configuration()).<ObjectNode>deepCopy().retain("clusteringColumns", RowTracking.HIGH_WATER_MARK)));
         return Optional.of(json).filter(live -> !live.isEmpty());
     }
 

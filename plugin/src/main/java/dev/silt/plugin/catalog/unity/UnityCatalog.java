@@ -42,8 +42,8 @@ final class UnityCatalog
             TableConfiguration.CHECKPOINT_POLICY,
             TableConfiguration.DELETION_VECTORS,
             TableConfiguration.IN_COMMIT_TIMESTAMPS,
-            "delta.checkpoint.writeStatsAsJson",
-            "delta.checkpoint.writeStatsAsStruct");
+            TableConfiguration.STATISTICS_AS_JSON,
+            TableConfiguration.STATISTICS_AS_STRUCT);
 
     private final UnityClient client;
     private final DeltaApi api;
