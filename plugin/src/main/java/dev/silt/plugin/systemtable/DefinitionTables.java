@@ -5,12 +5,17 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
+import dev.silt.metadata.action.SetTransaction;
 import dev.silt.metadata.feature.TableFeature;
+import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.skipping.FileFilter;
 import dev.silt.metadata.skipping.FileTotals;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.storage.CloseableIterator;
 import dev.silt.metadata.storage.TableStore;
+import io.trino.spi.block.MapValueBuilder;
+import io.trino.spi.block.SqlMap;
+import io.trino.spi.type.MapType;
 
 import java.util.Arrays;
 import java.util.List;
@@ -34,6 +39,8 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
  */
 record DefinitionTables(TableStore store, Snapshot snapshot)
 {
+    private static final MapType VERSION_MAP = DeltaTypes.mapType(VARCHAR, BIGINT);
+
     LogTable<?> properties()
     {
         Protocol protocol = snapshot.definition().protocol();
@@ -63,9 +70,19 @@ record DefinitionTables(TableStore store, Snapshot snapshot)
                 ofRows("file_count", BIGINT, totals -> totals.get().files()),
                 ofRows("total_size", BIGINT, totals -> totals.get().bytes()),
                 ofRows("row_count", BIGINT, totals -> Optional.of(totals.get()).filter(FileTotals::exact).map(FileTotals::rows)),
-                ofRows("deleted_count", BIGINT, totals -> totals.get().deletedRows()));
+                ofRows("deleted_count", BIGINT, totals -> totals.get().deletedRows()),
+                ofLog("transaction_versions", VERSION_MAP, _ -> transactionVersions()));
         // The file list is read only for the columns that need it
         return new LogTable<>(columns, _ -> CloseableIterator.of(ImmutableList.of(Suppliers.memoize(() -> FileTotals.of(store, snapshot.files(store, FileFilter.ALL))))));
+    }
+
+    private SqlMap transactionVersions()
+    {
+        Map<String, SetTransaction> batches = new TreeMap<>(snapshot.state(store).transactions());
+        return MapValueBuilder.buildMapValue(VERSION_MAP, batches.size(), (keys, values) -> batches.forEach((application, batch) -> {
+            VARCHAR.writeString(keys, application);
+            BIGINT.writeLong(values, batch.version());
+        }));
     }
 
     private Set<String> listedFeatures()

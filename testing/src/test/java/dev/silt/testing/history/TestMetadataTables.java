@@ -144,7 +144,7 @@ final class TestMetadataTables
                 "[delta.feature.inCommitTimestamp, supported]", "[delta.minReaderVersion, 1]", "[delta.minWriterVersion, 7]",
                 "[location, file://%s]".formatted(table.log.table()), "[owner, ann]");
         assertThat(rows("SELECT * FROM \"%s$detail\"", table))
-                .containsExactly("[file://%s, table-id, 0, 1, 7, [inCommitTimestamp], [], {owner=ann}, 0, 0, 0, 0]".formatted(table.log.table()));
+                .containsExactly("[file://%s, table-id, 0, 1, 7, [inCommitTimestamp], [], {owner=ann}, 0, 0, 0, 0, {}]".formatted(table.log.table()));
         assertThat(rows("SELECT * FROM \"%s$partitions\"", table)).isEmpty();
 
         table = new Table().commit("{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":2}}", metadata(ImmutableMap.of(), ID));

@@ -9,6 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -39,6 +40,7 @@ final class TestExactlyOnce
         execute(batch("loader", 2), "DELETE FROM " + again);
         execute(batch("other", 1), "INSERT INTO %s VALUES (3, 3)", again);
         assertQuery("TABLE " + table).matches("VALUES (1, 1), (2, 1), (3, 3)");
+        assertThat(scalar("SELECT transaction_versions FROM \"%s$detail\"", again)).isEqualTo(Map.of("loader", 2L, "other", 1L));
     }
 
     @Test
