@@ -114,7 +114,8 @@ public final class ChangeFeed
                     return new FileChange(origins.apply(Kind.REVISED), file, outline.removedVector(file));
                 }
                 if (mayHideRewrite) {
-                    throw unknown(commit.version(), "it rewrote rows while %s was not true".formatted(TableConfiguration.CHANGE_DATA_FEED));
+                    throw unknown(commit.version(), "it rewrote rows while %s was not true (SET PROPERTIES change_data_feed_enabled = true records later ones)"
+                            .formatted(TableConfiguration.CHANGE_DATA_FEED));
                 }
                 return new FileChange(origins.apply(Kind.ADDED), file, Optional.empty());
             }));
@@ -159,6 +160,6 @@ public final class ChangeFeed
 
     private TrinoException unknown(long version, String reason)
     {
-        return store.error(NOT_SUPPORTED, "the changes of version %s cannot be known: %s".formatted(version, reason));
+        return store.error(NOT_SUPPORTED, "the changes of version %s cannot be known: %s; copy that version or a later one, and read the changes after it".formatted(version, reason));
     }
 }

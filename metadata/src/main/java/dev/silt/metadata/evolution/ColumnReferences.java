@@ -21,7 +21,7 @@ record ColumnReferences(TableDraft draft)
     void beforeDrop(FieldPath path)
     {
         if (draft.isPartitionColumn(path)) {
-            throw refusal("drop", path, "the table is partitioned by it");
+            throw refusal("drop", path, "the table is partitioned by it; copy the table with CREATE TABLE AS");
         }
         if (ClusteringColumns.of(draft).stream().anyMatch(column -> column.startsWith(path))) {
             throw refusal("drop", path, "the table is clustered by it; change clustered_by first");
@@ -60,7 +60,7 @@ record ColumnReferences(TableDraft draft)
             for (Column column : SparkExpression.columns(schema, text)) {
                 FieldPath used = new FieldPath(Lists.transform(column.fields(), Field::name));
                 if (used.startsWith(path) || path.startsWith(used)) {
-                    throw refusal(action, path, "%s refers to it: %s".formatted(owner, text));
+                    throw refusal(action, path, "%s refers to it: %s; first remove the constraint from check_constraints, or drop the generated column".formatted(owner, text));
                 }
             }
         });

@@ -96,7 +96,7 @@ public final class StoredExpressions
             return step.get();
         }
         catch (ExpressionException e) {
-            throw draft.store().error(NOT_SUPPORTED, owner + ": " + e.getMessage(), e);
+            throw draft.store().error(NOT_SUPPORTED, "%s: %s; write it in the subset of Spark SQL that Silt's manual lists".formatted(owner, e.getMessage()), e);
         }
     }
 }

@@ -350,7 +350,7 @@ public final class TableDraft
             throw store.error(NOT_SUPPORTED, "it needs a column that is not a partition column");
         }
         if (supports(TableFeature.CLUSTERING) && !partitionNames.isEmpty()) {
-            throw store.error(NOT_SUPPORTED, "a table that is or has been clustered cannot be partitioned");
+            throw store.error(NOT_SUPPORTED, "a table that is or has been clustered cannot be partitioned; give a new table either clustered_by or partitioned_by");
         }
         for (Column column : definition.schema().partitionColumns()) {
             if (isAdded(column.root()) && column.root().metadata().containsKey(FieldKeys.IDENTITY_START)) {

@@ -120,6 +120,7 @@ public record TypeChanges(TableDraft draft)
 
     private TrinoException refusal(FieldPath path, Type from, Type to)
     {
-        return draft.store().error(NOT_SUPPORTED, "cannot change the type of column %s from %s to %s, which is not a widening that Delta allows".formatted(path, from, to));
+        return draft.store().error(NOT_SUPPORTED, ("cannot change the type of column %s from %s to %s, which is not a widening that Delta allows; "
+                + "add a column of that type and fill it with UPDATE, or rewrite the table with CREATE OR REPLACE TABLE AS").formatted(path, from, to));
     }
 }

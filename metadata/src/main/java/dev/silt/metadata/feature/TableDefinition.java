@@ -75,7 +75,7 @@ public record TableDefinition(Protocol protocol, Metadata metadata, TableSchema 
     public void checkRowsRemovable(TableStore store)
     {
         if (isActive(TableFeature.APPEND_ONLY)) {
-            throw store.error(NOT_SUPPORTED, "rows cannot be changed or deleted while %s is true".formatted(TableConfiguration.APPEND_ONLY));
+            throw store.error(NOT_SUPPORTED, "rows cannot be changed or deleted while %s is true; to allow it, set that to false in extra_properties".formatted(TableConfiguration.APPEND_ONLY));
         }
     }
 

@@ -14,6 +14,7 @@ import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.TrinoException;
 import org.roaringbitmap.RoaringBitmap;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
 import java.util.OptionalLong;
@@ -156,6 +157,9 @@ public record FileChecks(TableStore store)
     {
         try {
             return store.fileSystem().newInputFile(location).length();
+        }
+        catch (FileNotFoundException _) {
+            throw new MalformedException("file %s is missing".formatted(location));
         }
         catch (IOException | IllegalArgumentException e) {
             throw store.readError(DELTA_LAKE_BAD_DATA, location, e);

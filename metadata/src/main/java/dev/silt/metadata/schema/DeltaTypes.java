@@ -115,7 +115,7 @@ public final class DeltaTypes
             case MapType map -> Field.mapOf(name, toField(name, map.getKeyType()), toField(name, map.getValueType()));
             case RowType row -> Field.of(name, Field.STRUCT, row.getFields().stream()
                     .map(field -> toField(
-                            field.getName().orElseThrow(() -> new TrinoException(NOT_SUPPORTED, "Delta needs a name for each field of " + type)),
+                            field.getName().orElseThrow(() -> new TrinoException(NOT_SUPPORTED, "Delta needs a name for each field of %s; cast it to a row with names".formatted(type))),
                             field.getType()))
                     .collect(toImmutableList()));
             case DecimalType decimal -> Field.of(name, "decimal(%s,%s)".formatted(decimal.getPrecision(), decimal.getScale()));

@@ -91,7 +91,8 @@ public record TableStore(TrinoFileSystem fileSystem, TableRoot root, String name
             return error(NOT_SUPPORTED, "file %s cannot be read: %s".formatted(file, refusal.getRawMessage()), failure);
         }
         if (getCausalChain(failure).stream().anyMatch(FileNotFoundException.class::isInstance)) {
-            return error(corruptCode, "file %s is missing".formatted(file), failure);
+            String remedy = corruptCode == DeltaErrorCode.DELTA_LAKE_BAD_DATA ? "; if a vacuum deleted it, read a later version, and otherwise put it back from a backup" : "";
+            return error(corruptCode, "file %s is missing%s".formatted(file, remedy), failure);
         }
         boolean corrupt = !(failure instanceof IOException || failure instanceof UncheckedIOException)
                 || failure instanceof JacksonException
@@ -106,7 +107,10 @@ public record TableStore(TrinoFileSystem fileSystem, TableRoot root, String name
 
     public TrinoException storageError(String action, Exception failure)
     {
-        return error(DELTA_LAKE_FILESYSTEM_ERROR, "cannot %s: %s".formatted(action, describe(failure)), failure);
+        String problem = describe(failure);
+        // All that Trino says of a store that is not enabled
+        String remedy = problem.contains("No factory for location") ? "; enable its store in the catalog file, as with fs.s3.enabled=true" : "";
+        return error(DELTA_LAKE_FILESYSTEM_ERROR, "cannot %s: %s%s".formatted(action, problem, remedy), failure);
     }
 
     private static String describe(Exception failure)

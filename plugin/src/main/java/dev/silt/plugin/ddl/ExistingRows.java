@@ -59,7 +59,7 @@ final class ExistingRows
         if (!constraints.isEmpty()) {
             ExistingRows rows = new ExistingRows(draft.store(), schema, constraints, options);
             draft.files().pipe(files -> ReadAhead.map(files, ReadAhead.PROCESSORS, add -> rows.findViolation(add.file()))).drain(violation -> violation.ifPresent(problem -> {
-                throw draft.store().error(StandardErrorCode.CONSTRAINT_VIOLATION, problem + ", which the table already holds");
+                throw draft.store().error(StandardErrorCode.CONSTRAINT_VIOLATION, problem + ", which the table already holds; update or delete such rows first");
             }));
         }
     }

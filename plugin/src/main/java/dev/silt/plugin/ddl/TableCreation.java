@@ -67,12 +67,12 @@ public final class TableCreation
         List<String> columns = Lists.transform(table.getColumns(), ColumnMetadata::getName);
         for (String name : names) {
             if (!columns.contains(name) || Collections.frequency(names, name) > 1) {
-                throw new TrinoException(INVALID_TABLE_PROPERTY, "%s of table %s must name each column at most once, and only its columns: %s"
+                throw new TrinoException(INVALID_TABLE_PROPERTY, "%s of table %s must name each column at most once, and only its columns: %s; to partition by an expression, add a column with generated_as"
                         .formatted(TableProperties.PARTITIONED_BY, table.getTable(), name));
             }
         }
         if (names.size() == columns.size()) {
-            throw new TrinoException(INVALID_TABLE_PROPERTY, "Table %s cannot be partitioned by all of its columns".formatted(table.getTable()));
+            throw new TrinoException(INVALID_TABLE_PROPERTY, "Table %s cannot be partitioned by all of its columns; leave at least one out".formatted(table.getTable()));
         }
         return names;
     }
@@ -83,7 +83,7 @@ public final class TableCreation
         CatalogTable table = replaced.map(SiltTableHandle::table).orElseGet(() -> lifecycle.plan(session, metadata));
         TableStore store = stores.open(session, table);
         if (TableProperties.location(metadata.getProperties(), INVALID_TABLE_PROPERTY).filter(root -> !root.equals(table.root())).isPresent()) {
-            throw store.error(INVALID_TABLE_PROPERTY, "it is at %s, and replacing it cannot change its location".formatted(table.root()));
+            throw store.error(INVALID_TABLE_PROPERTY, "it is at %s, and replacing it cannot change its location; leave location out, or drop the table first".formatted(table.root()));
         }
         TableDraft draft = TableDraft.creating(
                 store,

@@ -59,7 +59,7 @@ public final class TableLifecycle
         CatalogTable table = catalog.planTable(session, metadata.getTable(), TableProperties.location(metadata.getProperties(), INVALID_TABLE_PROPERTY));
         TableStore store = stores.open(session, table);
         if (table.ownership() == CatalogTable.Ownership.EXTERNAL && LogListing.covering(store, OptionalLong.empty()).latestVersion() >= 0) {
-            throw store.error(NOT_SUPPORTED, "there is already a table at %s; call system.register_table to use it".formatted(table.root()));
+            throw store.error(NOT_SUPPORTED, "there is already a table at %s; call system.register_table to use it, or choose another location".formatted(table.root()));
         }
         return table;
     }

@@ -70,7 +70,7 @@ final class RestoreProcedure
         access.checkCanDelete();
         TableStore store = table.store();
         if (values.containsKey(VERSION) == values.containsKey(TIMESTAMP)) {
-            throw store.error(INVALID_PROCEDURE_ARGUMENT, "restore takes either a version or a timestamp");
+            throw store.error(INVALID_PROCEDURE_ARGUMENT, "restore takes either a version or a timestamp, as in restore(version => 12); $history lists both");
         }
         Optional<Long> millis = Optional.ofNullable((SqlTimestampWithTimeZone) values.get(TIMESTAMP)).map(SqlTimestampWithTimeZone::getEpochMillis);
         millis.filter(time -> time > System.currentTimeMillis()).ifPresent(time -> {

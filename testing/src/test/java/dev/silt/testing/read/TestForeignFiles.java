@@ -225,7 +225,7 @@ final class TestForeignFiles
         Files.write(file, new byte[3]);
         assertFails("TABLE " + table).hasMessageContainingAll(table, file.toString());
         Files.delete(file);
-        assertFails("TABLE " + table).hasErrorCode(DELTA_LAKE_BAD_DATA).hasMessageContainingAll(table, file + " is missing");
+        assertFails("TABLE " + table).hasErrorCode(DELTA_LAKE_BAD_DATA).hasMessageContainingAll(table, file + " is missing; if a vacuum");
     }
 
     private long processedRows(String query, String table)

@@ -52,7 +52,7 @@ final class TestReadTable
         assertFails("SELECT * FROM TABLE(system.read_table('%s', 1))", folder).hasMessageContainingAll(folder.toString(), "version 1 does not exist");
         assertFails("SELECT * FROM TABLE(system.read_table('%s', -1))", folder).hasMessageContaining("version -1 does not exist");
         assertFails("SELECT * FROM TABLE(system.read_table('%s/missing'))", folder).hasMessageContainingAll(folder + "/missing", "there is no commit");
-        assertFails("SELECT * FROM TABLE(system.read_table('ftp://host/table'))").hasMessageContainingAll("ftp://host/table", "No factory");
+        assertFails("SELECT * FROM TABLE(system.read_table('ftp://host/table'))").hasMessageContainingAll("ftp://host/table", "No factory", "enable its store");
         for (String location : ImmutableList.of("NULL", "''", "'sales'", "'s3://key:secret@bucket/table'")) {
             assertFails("SELECT * FROM TABLE(system.read_table(%s))", location).hasErrorCode(StandardErrorCode.INVALID_FUNCTION_ARGUMENT);
         }
