@@ -15,6 +15,7 @@ public final class NoLogException
 
     NoLogException(TableStore store)
     {
-        super(DELTA_LAKE_INVALID_TABLE, "Delta table %s: there is no commit in %s; the location of a table is the folder that holds its _delta_log".formatted(store.name(), store.root().child(LogFile.FOLDER)));
+        super(DELTA_LAKE_INVALID_TABLE, "Delta table %s: there is no commit in %s; the location of a table is the folder that holds its _delta_log"
+                .formatted(store.name(), store.root().child(LogFile.FOLDER)));
     }
 }
