@@ -14,6 +14,7 @@ import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.metadata.storage.CloseableIterator;
 import dev.silt.metadata.storage.DurableLocalFileSystem;
+import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.airlift.units.DataSize;
@@ -79,7 +80,9 @@ public final class DeltaTable
      */
     public CloseableIterator<DataFile> files(Snapshot snapshot, TupleDomain<Column> predicate)
     {
-        return snapshot.files(store, new FileFilter(predicate)).flatMap(FileGroup::dataFiles);
+        return snapshot.files(store, new FileFilter(predicate))
+                .pipe(groups -> ReadAhead.map(groups, ReadAhead.PROCESSORS, FileGroup::dataFiles))
+                .flatMap(files -> files);
     }
 
     /**

@@ -3,6 +3,7 @@ package dev.silt.split;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import dev.silt.metadata.action.DataFile;
+import dev.silt.metadata.action.DeletionVectorDescriptor;
 import dev.silt.metadata.deletion.DeletionVectors;
 import dev.silt.metadata.deletion.Positions;
 import dev.silt.metadata.error.MalformedException;
@@ -11,6 +12,8 @@ import dev.silt.metadata.parquet.ParquetScan;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.storage.ReadAhead;
+import dev.silt.metadata.storage.ReadCache;
+import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoInputFile;
@@ -53,9 +56,19 @@ public final class FileReader
     private final List<Column> columns;
     private final ParquetReaderOptions options;
     private final Projection projection;
+    private final ReadCache cache;
+
+    // A vector's file has a random name, and is written once
+    private record VectorIdentity(TableRoot root, DeletionVectorDescriptor vector) {}
 
     public FileReader(TableStore store, ColumnMapping mapping, List<Column> columns, ParquetReaderOptions options)
     {
+        this(store, mapping, columns, options, ReadCache.NONE);
+    }
+
+    public FileReader(TableStore store, ColumnMapping mapping, List<Column> columns, ParquetReaderOptions options, ReadCache cache)
+    {
+        this.cache = cache;
         this.store = store;
         this.mapping = mapping;
         this.columns = ImmutableList.copyOf(columns);
@@ -78,9 +91,7 @@ public final class FileReader
             return new ConstantPages(columns.stream().map(column -> constant(column, file)).toArray(Block[]::new), range.liveRows().getAsLong());
         }
         // The vector and the footer are fetched side by side
-        Future<RoaringBitmap> deleted = file.deletionVector().isEmpty()
-                ? completedFuture(new RoaringBitmap())
-                : CompletableFuture.supplyAsync(() -> DeletionVectors.read(store, file), ReadAhead.executor());
+        Future<RoaringBitmap> deleted = file.deletionVector().map(vector -> deletedRows(vector, file.path())).orElseGet(() -> completedFuture(new RoaringBitmap()));
         return open(range, filter, _ -> ReadAhead.await(deleted), memory);
     }
 
@@ -92,12 +103,22 @@ public final class FileReader
         return open(FileRange.whole(file), TupleDomain.all(), rowCount -> RoaringBitmap.flip(positions, 0, rowCount), memory);
     }
 
+    private Future<RoaringBitmap> deletedRows(DeletionVectorDescriptor vector, String owner)
+    {
+        VectorIdentity identity = new VectorIdentity(store.root(), vector);
+        return cache.find(identity, RoaringBitmap.class).map(CompletableFuture::completedFuture).orElseGet(() -> CompletableFuture.supplyAsync(() -> {
+            RoaringBitmap positions = DeletionVectors.read(store, vector, owner);
+            cache.put(identity, positions, positions.getLongSizeInBytes() + vector.pathOrInlineDv().length());
+            return positions;
+        }, ReadAhead.executor()));
+    }
+
     private FilePages open(FileRange range, TupleDomain<Column> filter, LongFunction<RoaringBitmap> exclusions, AggregatedMemoryContext memory)
     {
         Location location = store.resolve(range.file().path());
         try {
             TrinoInputFile input = store.fileSystem().newInputFile(location, range.file().size(), Instant.ofEpochMilli(range.file().modificationTime()));
-            ParquetFile parquet = ParquetFile.open(input, options);
+            ParquetFile parquet = ParquetFile.open(input, options, cache);
             long rowCount = parquet.rowCount();
             if (rowCount > Integer.MAX_VALUE) {
                 throw store.error(NOT_SUPPORTED, "file %s has more rows than the limit of %s".formatted(location, Integer.MAX_VALUE));

@@ -3,7 +3,9 @@ package dev.silt.merge.file;
 import dev.silt.metadata.schema.PortableBounds;
 import dev.silt.metadata.schema.StatisticsJson;
 import io.trino.spi.block.Block;
+import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.block.ValueBlock;
+import io.trino.spi.type.DoubleType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 import jakarta.annotation.Nullable;
@@ -34,6 +36,10 @@ final class ColumnCollector
 
     void add(Block block)
     {
+        if (block instanceof LongArrayBlock longs && ordered && !(type instanceof DoubleType) && !longs.mayHaveNull() && longs.getPositionCount() > 0) {
+            addLongs(longs);
+            return;
+        }
         ValueBlock values = block.getUnderlyingValueBlock();
         int lowest = -1;
         int highest = -1;
@@ -58,9 +64,35 @@ final class ColumnCollector
             }
         }
         if (lowest >= 0) {
-            min = min == null || BlockOrder.compare(type, values, lowest, min, 0) < 0 ? values.getSingleValueBlock(lowest) : min;
-            max = max == null || BlockOrder.compare(type, values, highest, max, 0) > 0 ? values.getSingleValueBlock(highest) : max;
+            widen(values, lowest, highest);
         }
+    }
+
+    // The commonest case, in a loop that sees one kind of block
+    private void addLongs(LongArrayBlock values)
+    {
+        int lowest = 0;
+        int highest = 0;
+        long low = values.getLong(0);
+        long high = low;
+        for (int position = 1; position < values.getPositionCount(); position++) {
+            long value = values.getLong(position);
+            if (value < low) {
+                low = value;
+                lowest = position;
+            }
+            else if (value > high) {
+                high = value;
+                highest = position;
+            }
+        }
+        widen(values, lowest, highest);
+    }
+
+    private void widen(ValueBlock values, int lowest, int highest)
+    {
+        min = min == null || BlockOrder.compare(type, values, lowest, min, 0) < 0 ? values.getSingleValueBlock(lowest) : min;
+        max = max == null || BlockOrder.compare(type, values, highest, max, 0) > 0 ? values.getSingleValueBlock(highest) : max;
     }
 
     Type type()

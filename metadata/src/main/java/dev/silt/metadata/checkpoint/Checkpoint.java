@@ -38,7 +38,7 @@ public record Checkpoint(List<LogFile> files, List<Action> tableActions)
             CheckpointSchema.TRANSACTION,
             CheckpointSchema.DOMAIN,
             CheckpointSchema.SIDECAR);
-    private static final int BUFFERED_CHUNKS = 64;
+    private static final int BUFFERED_CHUNKS = 8;
 
     /**
      * Reads everything but the file list.

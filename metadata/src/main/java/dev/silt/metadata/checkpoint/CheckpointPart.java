@@ -51,6 +51,7 @@ final class CheckpointPart
             .withMaxReadBlockRowCount(FileChunk.MAX_SIZE)
             .withSmallFileThreshold(DataSize.of(256, KILOBYTE))
             .withMaxMergeDistance(DataSize.of(256, KILOBYTE))
+            .withMaxBufferSize(DataSize.of(4, MEGABYTE))
             .withMaxFooterReadSize(DataSize.of(256, MEGABYTE))
             .build();
     private static final long UNKNOWN_COUNT = Long.MAX_VALUE / 64;
@@ -112,7 +113,7 @@ final class CheckpointPart
         StoredField add = file.schema().child("add").orElseThrow();
         long withStatistics = count(rowGroup, add.child(AddField.STATS.field().name()));
         ParsedColumns parsed = new ParsedColumns(add, withStatistics != UNKNOWN_COUNT && withStatistics == count(rowGroup, AddField.ROW));
-        // One thread decodes the pages of a row group, while others compress them
+        // One thread decodes the pages of a row group, while others make chunks of them
         return batches(rowGroup, ImmutableList.of(parsed.fieldToRead()))
                 .pipe(batches -> ReadAhead.map(batches, ReadAhead.PROCESSORS, batch -> toChunk(batch.getFirst(), parsed)))
                 .flatMap(chunk -> chunk.stream().toList());

@@ -4,22 +4,31 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import dev.silt.metadata.storage.CloseableIterator;
+import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableStore;
 import jakarta.annotation.Nullable;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 /**
  * The files of a checkpoint. They are read when first needed and kept if they fit a budget; if not, each reader streams them again.
  */
 public final class BaseFiles
 {
+    // The query that loads the files parses their statistics first, and compressing would only delay it
+    private static final Executor AFTER_FIRST_QUERY = CompletableFuture.delayedExecutor(250, MILLISECONDS, ReadAhead.executor());
+
     private final Function<TableStore, CloseableIterator<FileChunk>> source;
     private final long budgetBytes;
     private final Lock loading = new ReentrantLock();
@@ -65,13 +74,21 @@ public final class BaseFiles
     private CloseableIterator<FileGroup> load(CloseableIterator<FileGroup> groups)
     {
         Queue<FileGroup> loaded = new ArrayDeque<>();
-        long bytes = 0;
+        List<FileGroup> plain = new ArrayList<>();
+        long packedBytes = 0;
+        long plainBytes = 0;
         try {
             while (groups.hasNext()) {
                 FileGroup group = groups.next();
                 loaded.add(group);
-                bytes += group.retainedBytes();
-                if (bytes > budgetBytes) {
+                plain.add(group);
+                plainBytes += group.retainedBytes();
+                if (plainBytes > (budgetBytes - packedBytes) / 2) {
+                    packedBytes += pack(plain);
+                    plainBytes = 0;
+                    plain.clear();
+                }
+                if (packedBytes > budgetBytes) {
                     tooLarge = true;
                     return groups.pipe(rest -> Iterators.concat(Iterables.consumingIterable(loaded).iterator(), rest));
                 }
@@ -81,7 +98,20 @@ public final class BaseFiles
             groups.close();
             throw e;
         }
+        AFTER_FIRST_QUERY.execute(() -> plain.forEach(group -> group.chunk().pack()));
         resident = ImmutableList.copyOf(loaded);
         return CloseableIterator.of(loaded);
+    }
+
+    /**
+     * Returns the bytes that they take afterwards.
+     */
+    private static long pack(List<FileGroup> groups)
+    {
+        ReadAhead.map(groups.iterator(), ReadAhead.PROCESSORS, group -> {
+            group.chunk().pack();
+            return group;
+        }).drain(_ -> {});
+        return groups.stream().mapToLong(FileGroup::retainedBytes).sum();
     }
 }

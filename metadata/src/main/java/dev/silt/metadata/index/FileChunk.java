@@ -8,9 +8,9 @@ import dev.silt.metadata.schema.JsonBlocks;
 import dev.silt.metadata.schema.Nulls;
 import dev.silt.metadata.storage.TableRoot;
 import io.trino.spi.block.Block;
+import io.trino.spi.block.RunLengthEncodedBlock;
 
 import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
@@ -22,7 +22,7 @@ import static io.trino.spi.block.RowBlock.getRowFieldsFromBlock;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /**
- * Up to about a thousand {@code add} actions as compressed columns. It never changes, so all versions of a table share it,
+ * Up to about a thousand {@code add} actions as columns, which are compressed once it is kept. Its content never changes, so all versions of a table share it,
  * along with whatever has been derived from it.
  */
 public final class FileChunk
@@ -32,16 +32,37 @@ public final class FileChunk
 
     private static final int OVERHEAD_BYTES = 512;
 
-    private final Map<AddField, PackedBlock> fields = new EnumMap<>(AddField.class);
     // Sorted; each holds a path's hash above the file's position
     private final long[] pathHashes;
-    private final long packedBytes;
     private final Derivations derived = new Derivations();
+
+    // Without the fields that are null for every file
+    private volatile Map<AddField, Values> fields;
+    private volatile long ownBytes;
+
+    interface Values
+    {
+        Block unpack();
+
+        long retainedBytes();
+    }
+
+    private record Plain(Block unpack)
+            implements Values
+    {
+        @Override
+        public long retainedBytes()
+        {
+            return unpack.getRetainedSizeInBytes();
+        }
+    }
 
     public static FileChunk of(TableRoot root, List<AddFile> files)
     {
         Block rows = JsonBlocks.toBlock(AddField.ROW.type(), Lists.transform(files, AddFile::toJson));
-        return new FileChunk(root, getRowFieldsFromBlock(rows));
+        FileChunk chunk = new FileChunk(root, getRowFieldsFromBlock(rows));
+        chunk.pack();
+        return chunk;
     }
 
     /**
@@ -56,14 +77,27 @@ public final class FileChunk
         if (Nulls.any(paths) || Nulls.any(columns.get(AddField.SIZE))) {
             throw new MalformedException("an add action has no path or no size");
         }
-        columns.forEach((field, block) -> fields.put(field, new PackedBlock(field.type(), block)));
 
         pathHashes = new long[paths.getPositionCount()];
         for (int position = 0; position < pathHashes.length; position++) {
             pathHashes[position] = FileKeySet.pathHash(FileKeySet.key(root, VARCHAR.getSlice(paths, position))) | position;
         }
         Arrays.sort(pathHashes);
-        packedBytes = OVERHEAD_BYTES + sizeOf(pathHashes) + fields.values().stream().mapToLong(PackedBlock::retainedBytes).sum();
+        hold(Maps.transformValues(Maps.filterValues(columns, block -> !Nulls.all(block)), Plain::new));
+    }
+
+    /**
+     * Compresses the columns, unless they are. Other threads may read meanwhile.
+     */
+    synchronized void pack()
+    {
+        hold(Maps.transformEntries(fields, (field, values) -> values instanceof Plain ? new PackedBlock(field.type(), values.unpack()) : values));
+    }
+
+    private void hold(Map<AddField, Values> values)
+    {
+        fields = Maps.immutableEnumMap(values);
+        ownBytes = OVERHEAD_BYTES + sizeOf(pathHashes) + fields.values().stream().mapToLong(Values::retainedBytes).sum();
     }
 
     public int size()
@@ -76,12 +110,13 @@ public final class FileChunk
      */
     public Block unpack(AddField field)
     {
-        return fields.get(field).unpack();
+        Values values = fields.get(field);
+        return values == null ? RunLengthEncodedBlock.create(field.type(), null, size()) : values.unpack();
     }
 
     public boolean hasAny(AddField field)
     {
-        return !fields.get(field).isAllNull();
+        return fields.containsKey(field);
     }
 
     public Derivations derived()
@@ -91,7 +126,7 @@ public final class FileChunk
 
     public long retainedBytes()
     {
-        return packedBytes + derived.retainedBytes();
+        return ownBytes + derived.retainedBytes();
     }
 
     long[] pathHashes()

@@ -76,6 +76,15 @@ public final class FileGroup
                 kept.set(position);
             }
         }
+        return retain(kept);
+    }
+
+    /**
+     * As {@link #filter}, for the positions in a set, which it takes over.
+     */
+    public FileGroup retain(BitSet kept)
+    {
+        kept.and(positions);
         int count = kept.cardinality();
         return count == size ? this : new FileGroup(chunk, kept, count);
     }

@@ -1,6 +1,5 @@
 package dev.silt.metadata.index;
 
-import dev.silt.metadata.schema.Nulls;
 import io.airlift.compress.v3.Compressor;
 import io.airlift.compress.v3.zstd.ZstdCompressor;
 import io.airlift.compress.v3.zstd.ZstdDecompressor;
@@ -15,7 +14,6 @@ import io.trino.spi.block.ColumnarMap;
 import io.trino.spi.block.IntArrayBlock;
 import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.block.RowBlock;
-import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.block.VariableWidthBlock;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.RowType;
@@ -37,10 +35,10 @@ import static java.lang.Math.toIntExact;
  * A block of strings, integers, or rows and maps of them, held compressed.
  */
 final class PackedBlock
+        implements FileChunk.Values
 {
     private static final int INSTANCE_SIZE = instanceSize(PackedBlock.class);
     private static final int FASTEST_LEVEL = 1;
-    private static final byte[] ALL_NULL = {};
 
     private final Type type;
     private final int positionCount;
@@ -51,11 +49,6 @@ final class PackedBlock
     {
         this.type = type;
         this.positionCount = block.getPositionCount();
-        if (Nulls.all(block)) {
-            rawLength = 0;
-            compressed = ALL_NULL;
-            return;
-        }
         SliceOutput output = new DynamicSliceOutput(toIntExact(block.getSizeInBytes()));
         write(type, block, output);
         Slice raw = output.slice();
@@ -65,22 +58,16 @@ final class PackedBlock
         compressed = Arrays.copyOf(buffer, compressor.compress(raw.byteArray(), raw.byteArrayOffset(), rawLength, buffer, 0, buffer.length));
     }
 
-    boolean isAllNull()
+    @Override
+    public Block unpack()
     {
-        return rawLength == 0;
-    }
-
-    Block unpack()
-    {
-        if (isAllNull()) {
-            return RunLengthEncodedBlock.create(type, null, positionCount);
-        }
         byte[] raw = new byte[rawLength];
         ZstdDecompressor.create().decompress(compressed, 0, compressed.length, raw, 0, rawLength);
         return read(type, positionCount, wrappedBuffer(raw).getInput());
     }
 
-    long retainedBytes()
+    @Override
+    public long retainedBytes()
     {
         return INSTANCE_SIZE + sizeOf(compressed);
     }

@@ -52,8 +52,7 @@ record Lz4RawSource(ParquetDataSource source, Set<Long> chunkStarts)
                 ColumnMetaData column = chunk.getMeta_data();
                 if (column != null && column.getCodec() == CompressionCodec.LZ4_RAW) {
                     column.setCodec(CompressionCodec.LZ4);
-                    long dictionary = column.getDictionary_page_offset();
-                    starts.add(dictionary > 0 ? Math.min(dictionary, column.getData_page_offset()) : column.getData_page_offset());
+                    starts.add(Footer.start(column));
                 }
             }
         }

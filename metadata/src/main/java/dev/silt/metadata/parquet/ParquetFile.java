@@ -3,18 +3,19 @@ package dev.silt.metadata.parquet;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.storage.ReadCache;
+import io.airlift.slice.Slice;
+import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.metadata.BlockMetadata;
 import io.trino.parquet.metadata.ParquetMetadata;
-import io.trino.parquet.reader.MetadataReader;
 import io.trino.spi.predicate.TupleDomain;
-import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.SchemaElement;
 
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -30,24 +31,51 @@ public final class ParquetFile
     private final StoredField schema;
     private final Set<Long> rawLz4Chunks;
 
+    // A converted table's files need not have random names
+    private record Identity(Location location, long length, Instant modified) {}
+
+    /**
+     * @param indexes the end of the file, without any of its pages
+     */
+    private record Ending(Footer footer, Slice indexes) {}
+
     public static ParquetFile open(TrinoInputFile file, ParquetReaderOptions options)
             throws IOException
     {
         try (ParquetSource source = ParquetSource.open(file, options)) {
-            return new ParquetFile(source, options, MetadataReader.readFooter(source, options, Optional.empty(), Optional.empty()));
+            return new ParquetFile(source, options, Footer.read(source, options));
         }
     }
 
-    private ParquetFile(ParquetSource source, ParquetReaderOptions options, ParquetMetadata original)
+    /**
+     * Makes no request for a file that was opened before. A small file is fetched whole, so its footer is not worth keeping.
+     */
+    public static ParquetFile open(TrinoInputFile file, ParquetReaderOptions options, ReadCache cache)
             throws IOException
+    {
+        if (ParquetSource.isFetchedWhole(file, options)) {
+            return open(file, options);
+        }
+        Identity identity = new Identity(file.location(), file.length(), file.lastModified());
+        Optional<Ending> known = cache.find(identity, Ending.class);
+        if (known.isPresent()) {
+            return new ParquetFile(new ParquetSource(file, file.length(), options, known.get().indexes()), options, known.get().footer());
+        }
+        try (ParquetSource source = ParquetSource.open(file, options)) {
+            Footer footer = Footer.read(source, options);
+            Slice indexes = source.copyOfTailFrom(footer.dataEnd());
+            cache.put(identity, new Ending(footer, indexes), indexes.length() + footer.retainedBytes(Math.min(source.getReadBytes(), Math.max(file.length() - footer.dataEnd(), 0))));
+            return new ParquetFile(source, options, footer);
+        }
+    }
+
+    private ParquetFile(ParquetSource source, ParquetReaderOptions options, Footer parsed)
     {
         this.source = source;
         this.options = options;
-        FileMetaData thrift = original.getParquetMetadata();
-        List<SchemaElement> elements = thrift.getSchema().stream().map(SchemaElement::deepCopy).toList();
-        this.rawLz4Chunks = Lz4RawSource.relabel(thrift);
-        this.footer = CaseCollisions.separate(thrift) ? new ParquetMetadata(thrift, source.getId(), Optional.empty()) : original;
-        this.schema = StoredField.ofFile(footer.getFileMetaData().getSchema(), elements);
+        this.footer = parsed.metadata();
+        this.schema = parsed.schema();
+        this.rawLz4Chunks = parsed.rawLz4Chunks();
     }
 
     public StoredField schema()

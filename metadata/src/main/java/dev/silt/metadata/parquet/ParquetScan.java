@@ -81,7 +81,7 @@ public final class ParquetScan
             bound.get(i).ifPresent(field -> columns.add(new io.trino.parquet.Column("", field.field())));
         }
 
-        TupleDomain<ColumnDescriptor> filter = options.isIgnoreStatistics() ? TupleDomain.all() : storedFilter;
+        TupleDomain<ColumnDescriptor> filter = options.isIgnoreStatistics() ? TupleDomain.all() : StoredFilter.narrow(storedFilter, rowGroups, source.getId());
         Set<ColumnDescriptor> read = ParquetReader.getPrimitiveFields(Lists.transform(columns, io.trino.parquet.Column::field)).stream()
                 .map(PrimitiveField::getDescriptor)
                 .collect(toImmutableSet());
@@ -118,6 +118,7 @@ public final class ParquetScan
                     Optional.of(pagePredicate),
                     Optional.empty(),
                     Optional.empty());
+            FirstBatch.enlarge(reader, selected, options);
         }
         catch (IOException | RuntimeException e) {
             source.close();

@@ -30,13 +30,19 @@ final class ParquetSource
             throws IOException
     {
         long length = file.length();
-        int tailLength = toIntExact(length <= options.getSmallFileThreshold().toBytes() ? length : Math.min(length, TAIL_BYTES));
+        int tailLength = toIntExact(isFetchedWhole(file, options) ? length : Math.min(length, TAIL_BYTES));
         try (TrinoInput input = file.newInput()) {
             return new ParquetSource(file, length, options, input.readFully(length - tailLength, tailLength));
         }
     }
 
-    private ParquetSource(TrinoInputFile file, long length, ParquetReaderOptions options, Slice tail)
+    static boolean isFetchedWhole(TrinoInputFile file, ParquetReaderOptions options)
+            throws IOException
+    {
+        return file.length() <= options.getSmallFileThreshold().toBytes();
+    }
+
+    ParquetSource(TrinoInputFile file, long length, ParquetReaderOptions options, Slice tail)
     {
         super(new ParquetDataSourceId(file.location().toString()), length, options);
         this.file = file;
@@ -50,6 +56,15 @@ final class ParquetSource
     ParquetSource duplicate()
     {
         return new ParquetSource(file, getEstimatedSize(), options, tail);
+    }
+
+    /**
+     * As much as has been fetched of the bytes from a position on.
+     */
+    Slice copyOfTailFrom(long position)
+    {
+        int length = Math.clamp(getEstimatedSize() - position, 0, tail.length());
+        return tail.copy(tail.length() - length, length);
     }
 
     long retainedBytes()

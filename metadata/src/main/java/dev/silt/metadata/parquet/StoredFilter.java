@@ -3,14 +3,23 @@ package dev.silt.metadata.parquet;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.schema.Micros;
+import io.trino.parquet.ParquetCorruptionException;
+import io.trino.parquet.ParquetDataSourceId;
+import io.trino.parquet.metadata.BlockMetadata;
+import io.trino.parquet.metadata.ColumnChunkMetadata;
+import io.trino.parquet.predicate.TupleDomainParquetPredicate;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
+import io.trino.spi.predicate.SortedRangeSet;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.predicate.ValueSet;
 import io.trino.spi.type.Type;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.joda.time.DateTimeZone;
 
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +34,40 @@ import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
  */
 record StoredFilter(StoredField schema, FieldBinder binder)
 {
+    private static final int FEW_RANGES = 32;
+    // So many keys leave no page of a file out
+    private static final int MAX_RANGES = 2000;
+
+    /**
+     * Keeps of a large set of keys only those that the row groups may hold, since the reader goes through all of them for each file.
+     */
+    static TupleDomain<ColumnDescriptor> narrow(TupleDomain<ColumnDescriptor> filter, List<BlockMetadata> rowGroups, ParquetDataSourceId file)
+            throws ParquetCorruptionException
+    {
+        if (filter.isNone()) {
+            return filter;
+        }
+        Map<ColumnDescriptor, Domain> domains = new HashMap<>(filter.getDomains().orElseThrow());
+        for (Map.Entry<ColumnDescriptor, Domain> entry : domains.entrySet()) {
+            Domain domain = entry.getValue();
+            if (!(domain.getValues() instanceof SortedRangeSet ranges) || ranges.getRangeCount() <= FEW_RANGES) {
+                continue;
+            }
+            List<Domain> stored = new ArrayList<>();
+            for (BlockMetadata rowGroup : rowGroups) {
+                for (ColumnChunkMetadata chunk : rowGroup.columns()) {
+                    if (Arrays.equals(chunk.getPath().toArray(), entry.getKey().getPath())) {
+                        stored.add(TupleDomainParquetPredicate.getDomain(entry.getKey(), domain.getType(), chunk.getValueCount(), chunk.getStatistics(), file, DateTimeZone.UTC));
+                    }
+                }
+            }
+            if (!stored.isEmpty()) {
+                entry.setValue(domain.intersect(Domain.union(stored)).simplify(MAX_RANGES));
+            }
+        }
+        return TupleDomain.withColumnDomains(domains);
+    }
+
     TupleDomain<ColumnDescriptor> translate(TupleDomain<Column> filter)
     {
         if (filter.isNone()) {

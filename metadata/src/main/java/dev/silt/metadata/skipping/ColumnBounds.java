@@ -1,6 +1,8 @@
 package dev.silt.metadata.skipping;
 
+import com.google.common.base.Suppliers;
 import dev.silt.metadata.index.Derivations;
+import dev.silt.metadata.index.FileGroup;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.block.ValueBlock;
 import io.trino.spi.type.Type;
@@ -9,6 +11,8 @@ import jakarta.annotation.Nullable;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 import static io.airlift.slice.SizeOf.sizeOf;
@@ -20,6 +24,8 @@ public final class ColumnBounds
         implements Derivations.Derived
 {
     private static final long[] NO_NULLS = {};
+    // Planning one query takes a few passes, and sorting would cost it more than it saves
+    private static final int SEARCHES_BEFORE_SORTING = 4;
 
     private final Type type;
     private final ValueBlock lows;
@@ -30,6 +36,8 @@ public final class ColumnBounds
     // The files that bound the whole chunk; -1 when every file is all null
     private final int lowest;
     private final int highest;
+    private final AtomicInteger searches = new AtomicInteger();
+    private final Supplier<BoundsOrder> order;
 
     private ColumnBounds(Builder builder)
     {
@@ -42,6 +50,7 @@ public final class ColumnBounds
         int[] all = IntStream.range(0, lows.getPositionCount()).toArray();
         lowest = extreme(lows, all, -1);
         highest = extreme(highs, all, 1);
+        order = Suppliers.memoize(() -> new BoundsOrder(lows, highs, allNull));
     }
 
     /**
@@ -84,7 +93,8 @@ public final class ColumnBounds
     @Override
     public long retainedBytes()
     {
-        return lows.getRetainedSizeInBytes() + highs.getRetainedSizeInBytes() + sizeOf(nullCounts) + (allNull.size() + attained.size()) / Byte.SIZE + 128;
+        return lows.getRetainedSizeInBytes() + highs.getRetainedSizeInBytes() + sizeOf(nullCounts) + (allNull.size() + attained.size()) / Byte.SIZE
+                + (long) lows.getPositionCount() * BoundsOrder.BYTES_PER_FILE + 256;
     }
 
     boolean mayHaveAnyNull()
@@ -95,6 +105,15 @@ public final class ColumnBounds
     boolean anyOverlaps(KeyRanges ranges)
     {
         return lowest >= 0 && ranges.overlap(lows, lowest, highs, highest);
+    }
+
+    /**
+     * Those of the files that are worth asking whether they overlap the ranges.
+     */
+    FileGroup candidates(KeyRanges ranges, FileGroup files)
+    {
+        boolean sorted = searches.get() >= SEARCHES_BEFORE_SORTING || searches.getAndIncrement() >= SEARCHES_BEFORE_SORTING;
+        return sorted ? files.retain(order.get().candidates(ranges)) : files;
     }
 
     boolean overlaps(KeyRanges ranges, int position)

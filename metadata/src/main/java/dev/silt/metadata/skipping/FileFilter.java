@@ -108,7 +108,8 @@ public final class FileFilter
             if (!valueAllowed && !(nullAllowed && bounds.mayHaveAnyNull())) {
                 return files.none();
             }
-            return files.filter(position -> (nullAllowed && bounds.nullCount(position) != 0)
+            FileGroup candidates = ranges == null || (nullAllowed && bounds.mayHaveAnyNull()) ? files : bounds.candidates(ranges, files);
+            return candidates.filter(position -> (nullAllowed && bounds.nullCount(position) != 0)
                     || (valueAllowed && !bounds.isAllNull(position) && (ranges == null || bounds.overlaps(ranges, position))));
         }
 

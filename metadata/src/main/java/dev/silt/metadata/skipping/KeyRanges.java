@@ -7,6 +7,8 @@ import io.trino.spi.predicate.SortedRangeSet;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 
+import java.util.function.IntPredicate;
+
 import static io.trino.spi.type.DoubleType.DOUBLE;
 import static io.trino.spi.type.TypeUtils.readNativeValue;
 
@@ -57,13 +59,32 @@ final class KeyRanges
                 && (highs.isNull(position) ? ends.isNull(2 * range + 1) : reaches(range, highs, position));
     }
 
-    private int firstRangeReaching(ValueBlock keys, int position)
+    /**
+     * Whether all ranges start after a known bound.
+     */
+    boolean areAbove(ValueBlock keys, int position)
+    {
+        return !keys.isNull(position) && !startsAtOrBefore(0, keys, position);
+    }
+
+    /**
+     * Whether all ranges end before a known bound.
+     */
+    boolean areBelow(ValueBlock keys, int position)
+    {
+        return !keys.isNull(position) && !reaches(inclusive.length / 2 - 1, keys, position);
+    }
+
+    /**
+     * The first index that passes a test which all later ones pass too, or else the count.
+     */
+    static int firstWhere(int count, IntPredicate test)
     {
         int low = 0;
-        int high = keys.isNull(position) ? 0 : inclusive.length / 2;
+        int high = count;
         while (low < high) {
             int middle = (low + high) >>> 1;
-            if (reaches(middle, keys, position)) {
+            if (test.test(middle)) {
                 high = middle;
             }
             else {
@@ -71,6 +92,11 @@ final class KeyRanges
             }
         }
         return low;
+    }
+
+    private int firstRangeReaching(ValueBlock keys, int position)
+    {
+        return keys.isNull(position) ? 0 : firstWhere(inclusive.length / 2, range -> reaches(range, keys, position));
     }
 
     private boolean reaches(int range, ValueBlock keys, int position)

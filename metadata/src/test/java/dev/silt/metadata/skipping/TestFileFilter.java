@@ -11,15 +11,20 @@ import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.memory.MemoryFileSystem;
 import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.predicate.ValueSet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 import static io.trino.spi.type.BigintType.BIGINT;
@@ -89,6 +94,32 @@ final class TestFileFilter
     {
         Field field = Field.of("c", "double").withMetadata("delta.typeChanges", Optional.of(ActionJson.parse("", "[{\"fromType\":\"float\",\"toType\":\"double\"}]")));
         assertThat(ask(field, "{\"minValues\":{\"c\":0.1},\"maxValues\":{\"c\":0.1}}", Domain.singleValue(DOUBLE, (double) 0.1f))).isEqualTo(Answer.SOME);
+    }
+
+    // After a few searches, a chunk's files are found through their order
+    @ParameterizedTest
+    @CsvSource({"long, %d", "string, '\"%03d\"'"})
+    void manyFilesAnswerAsEachDoesAlone(String kind, String spelling)
+    {
+        Random random = new Random(1);
+        Field field = Field.of("c", kind);
+        IntFunction<String> bound = value -> random.nextInt(40) == 0 ? "null" : spelling.formatted(value);
+        IntFunction<Object> key = value -> PartitionValues.parse(STORE, field, spelling.formatted(value).replace("\"", ""));
+        for (int chunk = 0; chunk < 10; chunk++) {
+            List<String> files = random.ints(30, 0, 100)
+                    .mapToObj(low -> "{\"numRecords\":2,\"minValues\":{\"c\":%s},\"maxValues\":{\"c\":%s},\"nullCount\":{\"c\":%s}}"
+                            .formatted(bound.apply(low), bound.apply(low + random.nextInt(8)), random.nextInt(9) / 4))
+                    .toList();
+            FileGroup live = new FileGroup(FileChunk.of(STORE.root(), files.stream().map(statistics -> TestingTable.addFile("f", statistics)).toList())).filter(position -> position != 3);
+            for (int query = 0; query < 20; query++) {
+                Object value = key.apply(random.nextInt(110));
+                Range other = List.of(Range.lessThan(field.type(), value), Range.greaterThan(field.type(), value), Range.equal(field.type(), value)).get(random.nextInt(3));
+                Domain domain = Domain.create(ValueSet.ofRanges(Range.equal(field.type(), key.apply(random.nextInt(110))), other), random.nextInt(5) == 0);
+
+                assertThat(new FileFilter(TupleDomain.withColumnDomains(Map.of(new Column(field, Column.Role.DATA), domain))).mayMatch(STORE, live).positions())
+                        .containsExactly(Arrays.stream(live.positions()).filter(position -> ask(field, files.get(position), domain) != Answer.NONE).toArray());
+            }
+        }
     }
 
     @Test

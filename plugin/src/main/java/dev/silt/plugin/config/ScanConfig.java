@@ -2,6 +2,7 @@ package dev.silt.plugin.config;
 
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
+import io.airlift.units.DataSize;
 import jakarta.validation.constraints.Min;
 
 public class ScanConfig
@@ -9,6 +10,20 @@ public class ScanConfig
     private boolean partitionFilterRequired;
     private boolean projectionPushdownEnabled = true;
     private int maxSplitsPerSecond = Integer.MAX_VALUE;
+    private DataSize readCacheSize = DataSize.ofBytes(Runtime.getRuntime().maxMemory() / 50);
+
+    public DataSize getReadCacheSize()
+    {
+        return readCacheSize;
+    }
+
+    @Config("delta.read-cache-max-size")
+    @ConfigDescription("Memory on each server for the footers and deletion vectors that scans have read")
+    public ScanConfig setReadCacheSize(DataSize readCacheSize)
+    {
+        this.readCacheSize = readCacheSize;
+        return this;
+    }
 
     public boolean isPartitionFilterRequired()
     {

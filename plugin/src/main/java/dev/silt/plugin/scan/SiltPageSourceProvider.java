@@ -3,6 +3,8 @@ package dev.silt.plugin.scan;
 import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import dev.silt.metadata.schema.Column;
+import dev.silt.metadata.storage.ReadCache;
+import dev.silt.plugin.config.ScanConfig;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.execute.TableProcedures;
 import dev.silt.plugin.table.SiltTableHandle;
@@ -31,10 +33,12 @@ public final class SiltPageSourceProvider
     private final TableStores stores;
     private final SessionProperties properties;
     private final TableProcedures procedures;
+    private final ReadCache cache;
 
     @Inject
-    public SiltPageSourceProvider(TableStores stores, SessionProperties properties, TableProcedures procedures)
+    public SiltPageSourceProvider(TableStores stores, SessionProperties properties, TableProcedures procedures, ScanConfig config)
     {
+        this.cache = new ReadCache(config.getReadCacheSize());
         this.procedures = procedures;
         this.stores = stores;
         this.properties = properties;
@@ -55,7 +59,7 @@ public final class SiltPageSourceProvider
         if (handle.procedure().isPresent()) {
             return procedures.pageSource(session, stores.open(session, handle.table()), handle, split, columns, memory);
         }
-        FileReader reader = new FileReader(stores.open(session, handle.table()), handle.scan().mapping(), Lists.transform(columns, Column.class::cast), properties.readerOptions(session));
+        FileReader reader = new FileReader(stores.open(session, handle.table()), handle.scan().mapping(), Lists.transform(columns, Column.class::cast), properties.readerOptions(session), cache);
         TupleDomain<Column> filter = handle.scan().unenforced().intersect(dynamicFilter.getCurrentPredicate().transformKeys(Column.class::cast));
         return new SplitPageSource(((FileSplit) split).ranges(), (range, fileMemory) -> reader.open(range, filter, fileMemory), memory);
     }

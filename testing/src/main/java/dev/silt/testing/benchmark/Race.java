@@ -74,10 +74,11 @@ final class Race
         }
 
         Optional<Lane> recorded = lanes.stream().filter(lane -> method.record && lane.side() == Side.SILT).findFirst();
-        if (recorded.isPresent()) {
-            recorded.get().jvm().startRecording(workload.name());
-        }
         for (int run = 0; run < method.repetitions; run++) {
+            // The first run is followed by its check, which would blur the profile
+            if (recorded.isPresent() && run == Math.min(1, method.repetitions - 1)) {
+                recorded.get().jvm().startRecording(workload.name());
+            }
             for (Lane lane : lanes) {
                 attempt(lane, () -> takeTurn(lane));
             }

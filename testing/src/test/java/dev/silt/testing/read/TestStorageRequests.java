@@ -68,6 +68,30 @@ final class TestStorageRequests
     }
 
     @Test
+    void secondScanFetchesNoFooterAndNoVector()
+    {
+        String table = create("AS SELECT orderkey, comment FROM tpch.tiny.orders");
+        execute("DELETE FROM %s WHERE orderkey %% 2 = 0", table);
+        Session session = sessionWith("parquet_small_file_threshold", "0B");
+        Runnable scan = () -> assertThat(execute(session, "SELECT sum(orderkey %% 2), count(comment) FROM %s", table).getMaterializedRows().getFirst().getFields()).containsExactly(7500L, 7500L);
+
+        assertThat(requests(folder(table), scan)).filteredOn(request -> !request.contains("_delta_log")).hasSize(3);
+        assertThat(requests(folder(table), scan)).filteredOn(request -> !request.contains("_delta_log")).singleElement().asString().startsWith("READ part-");
+    }
+
+    @Test
+    void keysOutsideAFileLoseNoneInside()
+    {
+        String table = create("(id bigint, amount bigint)");
+        execute(sessionWith("parquet_writer_row_group_max_row_count", "1000"), "INSERT INTO %s SELECT n, 0 FROM UNNEST(sequence(0, 9999)) t(n)", table);
+        // Most keys are outside the file, and the rest at its two ends
+        String source = create("AS SELECT n id FROM UNNEST(sequence(-9000, 90, 3) || sequence(9900, 19000, 3)) t(n)");
+
+        execute("MERGE INTO %s t USING %s s ON t.id = s.id WHEN MATCHED THEN UPDATE SET amount = 1", table, source);
+        assertQuery("SELECT count(*), min(id), max(id) FROM %s WHERE amount = 1", table).matches("VALUES (BIGINT '65', BIGINT '0', BIGINT '9999')");
+    }
+
+    @Test
     void joinPrunesPartitions()
     {
         String table = create("WITH (partitioned_by = ARRAY['regionkey']) AS TABLE tpch.tiny.nation");

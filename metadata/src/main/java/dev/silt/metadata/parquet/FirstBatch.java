@@ -1,0 +1,44 @@
+package dev.silt.metadata.parquet;
+
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.metadata.PrunedBlockMetadata;
+import io.trino.parquet.reader.ParquetReader;
+import io.trino.parquet.reader.RowGroupInfo;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+
+/**
+ * Trino's reader starts with one row and doubles, to learn how wide rows are. That makes ten pages of a small file, so we start from what the footer says.
+ * The reader has no setting for it.
+ */
+final class FirstBatch
+{
+    // A dictionary hides the width of its values, so the reader must still have room to learn
+    private static final int MAX_ROWS = 1024;
+    private static final VarHandle NEXT_BATCH_SIZE = nextBatchSize();
+
+    private FirstBatch() {}
+
+    static void enlarge(ParquetReader reader, List<RowGroupInfo> rowGroups, ParquetReaderOptions options)
+    {
+        if (rowGroups.isEmpty()) {
+            return;
+        }
+        PrunedBlockMetadata first = rowGroups.getFirst().prunedBlockMetadata();
+        long bytes = first.getColumns().stream().mapToLong(column -> Math.max(column.getTotalUncompressedSize(), column.getValueCount() * Long.BYTES)).sum();
+        long bytesPerRow = Math.max(1, bytes / Math.max(1, first.getRowCount()));
+        NEXT_BATCH_SIZE.set(reader, Math.clamp(options.getMaxReadBlockSize().toBytes() / 16 / bytesPerRow, 1, MAX_ROWS));
+    }
+
+    private static VarHandle nextBatchSize()
+    {
+        try {
+            return MethodHandles.privateLookupIn(ParquetReader.class, MethodHandles.lookup()).findVarHandle(ParquetReader.class, "nextBatchSize", int.class);
+        }
+        catch (ReflectiveOperationException e) {
+            throw new LinkageError("Silt needs the Parquet reader of the Trino version that it was built for", e);
+        }
+    }
+}
