@@ -67,7 +67,8 @@ public final class TableCreation
         List<String> columns = Lists.transform(table.getColumns(), ColumnMetadata::getName);
         for (String name : names) {
             if (!columns.contains(name) || Collections.frequency(names, name) > 1) {
-                throw new TrinoException(INVALID_TABLE_PROPERTY, "%s of table %s must name each column at most once, and only its columns: %s; to partition by an expression, add a column with generated_as"
+                throw new TrinoException(INVALID_TABLE_PROPERTY,
+                        "%s of table %s must name each column at most once, and only its columns: %s; to partition by an expression, add a column with generated_as"
                         .formatted(TableProperties.PARTITIONED_BY, table.getTable(), name));
             }
         }
