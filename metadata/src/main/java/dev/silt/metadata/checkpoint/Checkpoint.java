@@ -15,6 +15,7 @@ import dev.silt.metadata.log.CommitReader;
 import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.storage.CloseableIterator;
+import dev.silt.metadata.storage.Concatenation;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.TrinoInputFile;
@@ -23,7 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /**
  * Reads a checkpoint of any kind: classic, in parts, or V2 with or without sidecars.
@@ -39,6 +39,7 @@ public record Checkpoint(List<LogFile> files, List<Action> tableActions)
             CheckpointSchema.DOMAIN,
             CheckpointSchema.SIDECAR);
     private static final int BUFFERED_CHUNKS = 8;
+    private static final long BYTES_PER_READER = 24 * 1024 * 1024;
 
     /**
      * Reads everything but the file list.
@@ -62,7 +63,12 @@ public record Checkpoint(List<LogFile> files, List<Action> tableActions)
         return new Checkpoint(files, tableActions);
     }
 
-    public CloseableIterator<FileChunk> chunks(TableStore store)
+    /**
+     * In no order.
+     *
+     * @param readerBytes the memory for reading ahead, which decides how many row groups are decoded at once
+     */
+    public CloseableIterator<FileChunk> chunks(TableStore store, long readerBytes)
     {
         if (isInlineJson()) {
             FileIndexBuilder builder = new FileIndexBuilder(store.root(), FileIndex.of(store.root(), Optional.empty()));
@@ -70,11 +76,9 @@ public record Checkpoint(List<LogFile> files, List<Action> tableActions)
             return builder.build().groups(store).map(FileGroup::chunk);
         }
         // Footers are fetched a window at a time, since thousands of wide ones would not fit
-        List<Supplier<CloseableIterator<FileChunk>>> sources = new ArrayList<>();
-        for (List<TrinoInputFile> window : Lists.partition(parquetFiles(store), ReadAhead.REQUESTS)) {
-            sources.add(() -> ReadAhead.concat(parts(store, window).flatMap(CheckpointPart::chunkSources).toList(), ReadAhead.PROCESSORS, BUFFERED_CHUNKS));
-        }
-        return ReadAhead.concat(sources, 1, BUFFERED_CHUNKS);
+        int readers = Math.clamp(readerBytes / BYTES_PER_READER, 1, ReadAhead.PROCESSORS);
+        return new Concatenation<>(CloseableIterator.of(Lists.partition(parquetFiles(store), ReadAhead.REQUESTS))
+                .map(window -> ReadAhead.merge(parts(store, window).flatMap(CheckpointPart::chunkSources).toList(), readers, BUFFERED_CHUNKS)));
     }
 
     public void forEachTombstone(TableStore store, Consumer<RemoveFile> consumer)

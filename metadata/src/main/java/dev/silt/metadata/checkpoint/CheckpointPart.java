@@ -113,9 +113,9 @@ final class CheckpointPart
         StoredField add = file.schema().child("add").orElseThrow();
         long withStatistics = count(rowGroup, add.child(AddField.STATS.field().name()));
         ParsedColumns parsed = new ParsedColumns(add, withStatistics != UNKNOWN_COUNT && withStatistics == count(rowGroup, AddField.ROW));
-        // One thread decodes the pages of a row group, while others make chunks of them
+        // One thread decodes the pages of a row group, while another makes chunks of them
         return batches(rowGroup, ImmutableList.of(parsed.fieldToRead()))
-                .pipe(batches -> ReadAhead.map(batches, ReadAhead.PROCESSORS, batch -> toChunk(batch.getFirst(), parsed)))
+                .pipe(batches -> ReadAhead.map(batches, 2, batch -> toChunk(batch.getFirst(), parsed)))
                 .flatMap(chunk -> chunk.stream().toList());
     }
 

@@ -4,6 +4,7 @@ import io.trino.spi.block.ValueBlock;
 import it.unimi.dsi.fastutil.shorts.ShortArrayList;
 import it.unimi.dsi.fastutil.shorts.ShortArrays;
 
+import java.util.Arrays;
 import java.util.BitSet;
 
 /**
@@ -34,12 +35,13 @@ final class BoundsOrder
         }
         byLow = files.toShortArray();
         ShortArrays.unstableSort(byLow, (left, right) -> compare(lows, left, right, -1));
-        farthest = byLow.clone();
-        for (int index = 1; index < farthest.length; index++) {
-            if (compare(highs, farthest[index - 1], farthest[index], 1) > 0) {
-                farthest[index] = farthest[index - 1];
+        short[] reach = byLow.clone();
+        for (int index = 1; index < reach.length; index++) {
+            if (compare(highs, reach[index - 1], reach[index], 1) > 0) {
+                reach[index] = reach[index - 1];
             }
         }
+        farthest = Arrays.equals(reach, byLow) ? byLow : reach;
     }
 
     /**

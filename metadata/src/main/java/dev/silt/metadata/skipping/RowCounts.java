@@ -5,7 +5,11 @@ import dev.silt.metadata.index.AddField;
 import dev.silt.metadata.index.ChunkView;
 import dev.silt.metadata.index.Derivations;
 import dev.silt.metadata.index.FileChunk;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.IntArrayBlock;
+import io.trino.spi.block.LongArrayBlock;
 
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Optional;
 
@@ -19,7 +23,8 @@ public final class RowCounts
 {
     public static final long UNKNOWN = -1;
 
-    private final long[] records;
+    // Longs only where a count needs them
+    private final Block records;
     private final long[] deleted;
     private final BitSet wide;
     private final BitSet withVector = new BitSet(0);
@@ -29,7 +34,9 @@ public final class RowCounts
      */
     RowCounts(FileChunk chunk, long[] records, BitSet wide)
     {
-        this.records = records;
+        this.records = Arrays.stream(records).allMatch(count -> count <= Integer.MAX_VALUE)
+                ? new IntArrayBlock(records.length, Optional.empty(), Arrays.stream(records).mapToInt(count -> (int) count).toArray())
+                : new LongArrayBlock(records.length, Optional.empty(), records);
         this.wide = wide;
         this.deleted = new long[chunk.hasAny(AddField.DELETION_VECTOR) ? records.length : 0];
         ChunkView view = new ChunkView(chunk);
@@ -47,7 +54,7 @@ public final class RowCounts
      */
     public long physicalRows(int position)
     {
-        return records[position];
+        return records instanceof IntArrayBlock small ? small.getInt(position) : ((LongArrayBlock) records).getLong(position);
     }
 
     public long deletedRows(int position)
@@ -62,7 +69,7 @@ public final class RowCounts
     {
         // Trino's own connector stored live counts for files with a vector, without saying that the bounds were wide
         boolean suspect = withVector.get(position) && !wide.get(position);
-        return suspect || records[position] < deletedRows(position) ? UNKNOWN : records[position] - deletedRows(position);
+        return suspect || physicalRows(position) < deletedRows(position) ? UNKNOWN : physicalRows(position) - deletedRows(position);
     }
 
     /**
@@ -76,6 +83,6 @@ public final class RowCounts
     @Override
     public long retainedBytes()
     {
-        return sizeOf(records) + sizeOf(deleted) + records.length / 4 + 128;
+        return records.getRetainedSizeInBytes() + sizeOf(deleted) + records.getPositionCount() / 4 + 128;
     }
 }

@@ -6,13 +6,16 @@ import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -86,36 +89,38 @@ public final class ReadAhead
     }
 
     /**
-     * Joins the sources in order, while up to {@code parallelism} of them each fill a buffer of their own.
+     * The elements of all sources, in no order, of which up to {@code parallelism} are read at once.
      */
-    public static <T> CloseableIterator<T> concat(List<Supplier<CloseableIterator<T>>> sources, int parallelism, int bufferSize)
+    public static <T> CloseableIterator<T> merge(List<Supplier<CloseableIterator<T>>> sources, int parallelism, int bufferSize)
     {
-        if (sources.size() == 1) {
-            return sources.getFirst().get();
+        BlockingQueue<Supplier<Optional<T>>> buffer = new LinkedBlockingQueue<>(bufferSize);
+        Queue<Supplier<CloseableIterator<T>>> waiting = new ConcurrentLinkedQueue<>(sources);
+        List<Future<?>> producers = new ArrayList<>();
+        Runnable close = () -> producers.forEach(producer -> producer.cancel(true));
+        while (producers.size() < Math.min(parallelism, sources.size())) {
+            producers.add(THREADS.submit(() -> produce(waiting, buffer)));
         }
-        Iterator<Supplier<CloseableIterator<T>>> waiting = sources.iterator();
-        Deque<Producer<T>> running = new ArrayDeque<>();
-        Iterator<T> elements = new AbstractIterator<>()
+        return CloseableIterator.of(new AbstractIterator<>()
         {
+            private int running = producers.size();
+
             @Override
             protected T computeNext()
             {
-                while (true) {
-                    while (running.size() < parallelism && waiting.hasNext()) {
-                        running.add(Producer.start(waiting.next(), bufferSize));
+                try {
+                    for (; running > 0; running--) {
+                        Optional<T> next = buffer.take().get();
+                        if (next.isPresent()) {
+                            return next.get();
+                        }
                     }
-                    if (running.isEmpty()) {
-                        return endOfData();
-                    }
-                    Optional<T> next = running.element().take();
-                    if (next.isPresent()) {
-                        return next.get();
-                    }
-                    running.remove();
+                    return endOfData();
+                }
+                catch (InterruptedException e) {
+                    throw interrupted(e);
                 }
             }
-        };
-        return CloseableIterator.of(elements, () -> running.forEach(producer -> producer.task().cancel(true)));
+        }, close);
     }
 
     /**
@@ -150,40 +155,34 @@ public final class ReadAhead
         return new TrinoException(StandardErrorCode.USER_CANCELED, "Interrupted", cause);
     }
 
-    private record Producer<T>(BlockingQueue<Optional<T>> buffer, Future<?> task)
+    /**
+     * Its last entry is empty, or throws what went wrong.
+     */
+    private static <T> Void produce(Queue<Supplier<CloseableIterator<T>>> sources, BlockingQueue<Supplier<Optional<T>>> buffer)
+            throws InterruptedException
     {
-        static <T> Producer<T> start(Supplier<CloseableIterator<T>> source, int bufferSize)
-        {
-            BlockingQueue<Optional<T>> buffer = new LinkedBlockingQueue<>(bufferSize);
-            return new Producer<>(buffer, THREADS.submit(() -> {
+        try {
+            for (Supplier<CloseableIterator<T>> source = sources.poll(); source != null; source = sources.poll()) {
                 try (CloseableIterator<T> elements = source.get()) {
                     while (elements.hasNext()) {
-                        buffer.put(Optional.of(elements.next()));
+                        Optional<T> element = Optional.of(elements.next());
+                        buffer.put(() -> element);
                     }
                 }
-                catch (RuntimeException | Error e) {
-                    // What is buffered is of no use now, and nobody may be left to make room for the end mark
-                    buffer.clear();
-                    buffer.add(Optional.empty());
-                    throw e;
-                }
-                buffer.put(Optional.empty());
-                return null;
-            }));
-        }
-
-        Optional<T> take()
-        {
-            try {
-                Optional<T> next = buffer.take();
-                if (next.isEmpty()) {
-                    await(task);
-                }
-                return next;
-            }
-            catch (InterruptedException e) {
-                throw interrupted(e);
             }
         }
+        catch (RuntimeException | Error e) {
+            // What is buffered is of no use now, and nobody may be left to make room
+            sources.clear();
+            Supplier<Optional<T>> failure = () -> {
+                throw e;
+            };
+            while (!buffer.offer(failure)) {
+                buffer.clear();
+            }
+            return null;
+        }
+        buffer.put(Optional::empty);
+        return null;
     }
 }

@@ -37,7 +37,7 @@ final class TestReadAhead
     {
         Supplier<CloseableIterator<Integer>> good = () -> CloseableIterator.of(List.of(1, 2, 3));
         Supplier<CloseableIterator<Integer>> bad = () -> good.get().map(value -> 1 / (3 - value));
-        assertThat(ReadAhead.concat(List.of(good, good), 2, 1).toList()).containsExactly(1, 2, 3, 1, 2, 3);
-        assertThatThrownBy(() -> ReadAhead.concat(List.of(good, bad, good), 2, 1).toList()).isInstanceOf(ArithmeticException.class);
+        assertThat(ReadAhead.merge(List.of(good, good), 2, 1).toList()).containsExactlyInAnyOrder(1, 2, 3, 1, 2, 3);
+        assertThatThrownBy(() -> ReadAhead.merge(List.of(good, bad, good), 2, 1).toList()).isInstanceOf(ArithmeticException.class);
     }
 }

@@ -33,7 +33,7 @@ sealed interface Goal
 
     default boolean weighsHeap()
     {
-        return this instanceof RetainsAtMost || this instanceof GrowsAtMost;
+        return this instanceof RetainsAtMost || this instanceof GrowsAtMost || this instanceof HeapControl;
     }
 
     /** No Delta table is involved, so the ratio is that of the two engines. */
@@ -167,20 +167,41 @@ sealed interface Goal
         }
     }
 
-    /** The live heap while the statement runs. It includes the engine's, so the connector's is less. */
-    record GrowsAtMost(int megabytes)
+    /** The live heap that the engine needs for a statement's other work. */
+    record HeapControl()
             implements Goal
     {
         @Override
         public String description()
         {
-            return megabytes + " MB";
+            return "control";
         }
 
         @Override
         public Verdict judge(Outcome outcome, Map<String, Measurement> earlier)
         {
-            return outcome.of(Side.SILT).map(silt -> new Verdict(silt.heap().growth() + " MB", silt.heap().growth() <= megabytes)).orElse(Verdict.UNKNOWN);
+            return outcome.of(Side.SILT).map(silt -> new Verdict(silt.heap().growth() + " MB", Optional.empty())).orElse(Verdict.UNKNOWN);
+        }
+    }
+
+    /** The live heap while the statement runs, less that of a control. Without one, it includes the engine's. */
+    record GrowsAtMost(int megabytes, Optional<String> control)
+            implements Goal
+    {
+        @Override
+        public String description()
+        {
+            return megabytes + " MB" + (control.isPresent() ? " over control" : "");
+        }
+
+        @Override
+        public Verdict judge(Outcome outcome, Map<String, Measurement> earlier)
+        {
+            long engine = control.map(earlier::get).map(measurement -> measurement.heap().growth()).orElse(0L);
+            return outcome.of(Side.SILT)
+                    .map(silt -> silt.heap().growth() - engine)
+                    .map(growth -> new Verdict(growth + " MB", growth <= megabytes))
+                    .orElse(Verdict.UNKNOWN);
         }
     }
 

@@ -15,6 +15,7 @@ import dev.silt.testing.benchmark.Workload.Run;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -117,14 +118,16 @@ final class Workloads
     private List<Workload> memory()
     {
         KeyedTable wide = new KeyedTable(new RowShape(Math.max(20, sizes.columns), sizes.keyType, sizes.seed), sizes.snapshotFiles, 10, Trait.CHECKPOINT);
-        Goal withinCache = new GrowsAtMost(Side.SMALL_CACHE_MEGABYTES);
+        Goal withinCache = new GrowsAtMost(Side.SMALL_CACHE_MEGABYTES, Optional.empty());
+        MergeSource source = MergeSource.scattered(large, 10 * sizes.mergeKeys);
+        String join = "SELECT checksum((source.customer, source.amount, source.status, source.note, source.updated, target.id)) FROM target RIGHT JOIN source ON target.id = source.id";
         return ImmutableList.of(
                 lookup("memory-snapshot", new RetainsAtMost(300, wide.files()), wide),
                 lookup("memory-uncached-lookup", withinCache, tenTimesMany).inCatalog(Side.SMALL_CACHE_CATALOG),
                 Workload.of("memory-uncached-checkpoint", withinCache, ImmutableMap.of(TARGET, tenTimesMany), COPY_FOR_EACH_RUN, _ -> "ALTER TABLE target EXECUTE checkpoint")
                         .inCatalog(Side.SMALL_CACHE_CATALOG),
-                merge("memory-merge", new GrowsAtMost(OPEN_FILE_MEGABYTES), large, MergeSource.scattered(large, sizes.mergeKeys)),
-                merge("memory-merge-10x", new GrowsAtMost(OPEN_FILE_MEGABYTES), large, MergeSource.scattered(large, 10 * sizes.mergeKeys)));
+                Workload.of("memory-merge-join", new Goal.HeapControl(), ImmutableMap.of(TARGET, large, "source", source), SHARED, _ -> join),
+                merge("memory-merge-10x", new GrowsAtMost(OPEN_FILE_MEGABYTES, Optional.of("memory-merge-join")), large, source));
     }
 
     private List<Workload> tpch()
