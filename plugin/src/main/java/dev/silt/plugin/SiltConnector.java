@@ -3,7 +3,6 @@ package dev.silt.plugin;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Sets;
 import com.google.inject.Injector;
 import com.google.inject.Key;
 import dev.silt.metadata.commit.CheckpointScheduler;
@@ -15,7 +14,6 @@ import dev.silt.plugin.execute.TableProcedures;
 import dev.silt.plugin.function.ChangeProcessors;
 import dev.silt.plugin.function.ReadTableFunction;
 import dev.silt.plugin.function.TableChangesFunction;
-import dev.silt.plugin.procedure.RegistrationProcedures;
 import dev.silt.plugin.scan.PacedSplitSource;
 import dev.silt.plugin.scan.SiltPageSourceProvider;
 import dev.silt.plugin.scan.SiltSplitManager;
@@ -128,7 +126,7 @@ public final class SiltConnector
     @Override
     public Set<Procedure> getProcedures()
     {
-        return Sets.union(injector.getInstance(RegistrationProcedures.class).all(), injector.getInstance(new Key<Set<Procedure>>() {}));
+        return injector.getInstance(new Key<Set<Procedure>>() {});
     }
 
     @Override

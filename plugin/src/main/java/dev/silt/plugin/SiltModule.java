@@ -21,7 +21,6 @@ import dev.silt.plugin.function.TableChangesFunction;
 import dev.silt.plugin.monitoring.MonitoringModule;
 import dev.silt.plugin.optimize.OptimizeModule;
 import dev.silt.plugin.procedure.ProcedureModule;
-import dev.silt.plugin.procedure.RegistrationProcedures;
 import dev.silt.plugin.scan.SiltPageSourceProvider;
 import dev.silt.plugin.scan.SiltSplitManager;
 import dev.silt.plugin.statistics.StatisticsModule;
@@ -51,7 +50,6 @@ final class SiltModule
             IdentityTurns.class,
             OpenTransactions.class,
             ReadTableFunction.class,
-            RegistrationProcedures.class,
             Resolutions.class,
             SessionProperties.class,
             SiltMetadata.Factory.class,

@@ -5,10 +5,8 @@ import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.filesystem.TrinoOutputFile;
-import io.trino.memory.context.AggregatedMemoryContext;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
@@ -25,38 +23,11 @@ public record LockingFileSystem(TrinoFileSystem delegate, boolean always)
     @Override
     public TrinoOutputFile newOutputFile(Location location)
     {
-        TrinoOutputFile file = delegate.newOutputFile(location);
-        return new TrinoOutputFile()
-        {
-            @Override
-            public void createExclusive(byte[] data)
-                    throws IOException
-            {
-                if (always || !createdByStore(file, data)) {
-                    new LockFiles(delegate, location).create(data);
-                }
+        return new ReroutedOutputFile(delegate.newOutputFile(location), (file, data) -> {
+            if (always || !createdByStore(file, data)) {
+                new LockFiles(delegate, location).create(data);
             }
-
-            @Override
-            public void createOrOverwrite(byte[] data)
-                    throws IOException
-            {
-                file.createOrOverwrite(data);
-            }
-
-            @Override
-            public OutputStream create(AggregatedMemoryContext memory)
-                    throws IOException
-            {
-                return file.create(memory);
-            }
-
-            @Override
-            public Location location()
-            {
-                return location;
-            }
-        };
+        });
     }
 
     private static boolean createdByStore(TrinoOutputFile file, byte[] data)

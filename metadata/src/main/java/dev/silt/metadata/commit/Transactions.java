@@ -7,7 +7,6 @@ import com.google.common.collect.Sets;
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.action.RemoveFile;
-import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.feature.IcebergCompatibility;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.feature.TableFeature;
@@ -27,7 +26,6 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
@@ -139,12 +137,7 @@ public final class Transactions
 
     private Committed commit(TableStore store, Transaction transaction, Optional<ConflictChecker> conflicts)
     {
-        try {
-            return conflicts.map(checker -> change(store, checker)).orElseGet(() -> create(store, transaction));
-        }
-        catch (MalformedException e) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
-        }
+        return store.checked(() -> conflicts.map(checker -> change(store, checker)).orElseGet(() -> create(store, transaction)));
     }
 
     private Committed create(TableStore store, Transaction transaction)

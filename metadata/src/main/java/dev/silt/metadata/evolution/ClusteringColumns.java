@@ -8,7 +8,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.DomainMetadata;
-import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.feature.IndexedColumns;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.feature.TableFeature;
@@ -22,8 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 
 /**
  * The columns that a table is clustered by. The log names them physically, so renaming one changes nothing here.
@@ -40,12 +37,7 @@ public final class ClusteringColumns
 
     public static List<FieldPath> of(TableStore store, Snapshot snapshot)
     {
-        try {
-            return parse(domain(store, snapshot), Field.of("", Field.STRUCT, snapshot.schema().fields()));
-        }
-        catch (MalformedException e) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
-        }
+        return store.checked(() -> parse(domain(store, snapshot), Field.of("", Field.STRUCT, snapshot.schema().fields())));
     }
 
     /**

@@ -1,6 +1,5 @@
 package dev.silt.metadata.evolution;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.ImmutableSortedSet;
@@ -10,6 +9,7 @@ import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.feature.RowTracking;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.schema.ColumnIds;
+import info.debatty.java.stringsimilarity.Levenshtein;
 
 import java.util.Arrays;
 import java.util.Optional;
@@ -138,22 +138,11 @@ public final class PropertyRules
         }
         if (isDelta(key)) {
             // Other engines have properties of their own, so only a near miss is taken for a mistake
-            KNOWN.keySet().stream().filter(known -> isNear(key.toLowerCase(ENGLISH), known.toLowerCase(ENGLISH), MAX_TYPO_DISTANCE)).findFirst().ifPresent(known -> {
+            KNOWN.keySet().stream().filter(known -> new Levenshtein().distance(key.toLowerCase(ENGLISH), known.toLowerCase(ENGLISH)) <= MAX_TYPO_DISTANCE).findFirst().ifPresent(known -> {
                 throw new MalformedException("there is no property %s; did you mean %s?".formatted(key, known));
             });
         }
         return value;
-    }
-
-    private static boolean isNear(String first, String second, int edits)
-    {
-        int common = Strings.commonPrefix(first, second).length();
-        String left = first.substring(common);
-        String right = second.substring(common);
-        if (left.isEmpty() || right.isEmpty() || edits == 0) {
-            return left.length() + right.length() <= edits;
-        }
-        return isNear(left.substring(1), right, edits - 1) || isNear(left, right.substring(1), edits - 1) || isNear(left.substring(1), right.substring(1), edits - 1);
     }
 
     private static Rule oneOf(String... values)

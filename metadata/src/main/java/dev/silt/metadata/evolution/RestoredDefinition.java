@@ -6,7 +6,6 @@ import com.google.common.collect.Sets;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
-import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.feature.IdentityColumn;
 import dev.silt.metadata.feature.Protocols;
 import dev.silt.metadata.feature.TableDefinition;
@@ -23,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 /**
@@ -69,17 +67,14 @@ public record RestoredDefinition(TableStore store, Snapshot current, Snapshot ta
      */
     public boolean altersTable()
     {
-        try {
+        return store.checked(() -> {
             Metadata now = current.definition().metadata();
             TableDefinition restored = define();
             return clustering().isPresent()
                     || !restored.schema().equals(current.schema())
                     || !restored.metadata().configuration().equals(now.configuration())
                     || !restored.metadata().description().equals(now.description());
-        }
-        catch (MalformedException e) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
-        }
+        });
     }
 
     public TrinoException refusal(String reason)

@@ -9,6 +9,7 @@ import dev.silt.metadata.action.Action;
 import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.action.CommitInfo;
 import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.log.CommitReader;
 import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.storage.CloseableIterator;
 import dev.silt.metadata.storage.TableStore;
@@ -18,15 +19,12 @@ import java.io.InputStream;
 import java.util.Iterator;
 import java.util.Optional;
 
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
-
 /**
  * One commit's file, which can be gone through any number of times. A small one is fetched once and a large one is streamed.
+ * Unlike {@link CommitReader}, which serves replay, it is read at the caller's pace and keeps the actions that we do not know.
  */
 public final class Commit
 {
-    private static final int MAX_FETCHED_BYTES = 1024 * 1024;
-
     private final TableStore store;
     private final LogFile file;
     private final Optional<byte[]> content;
@@ -48,7 +46,7 @@ public final class Commit
     static Commit fetch(TableStore store, LogFile file)
     {
         Commit streamed = new Commit(store, file, Optional.empty());
-        if (file.length() > MAX_FETCHED_BYTES) {
+        if (!file.isSmall()) {
             return streamed;
         }
         return streamed.reading(() -> {
@@ -131,7 +129,7 @@ public final class Commit
             return read.run();
         }
         catch (IOException | MalformedException e) {
-            throw store.readError(DELTA_LAKE_INVALID_TABLE, LogFile.location(store.root(), file.name()), e);
+            throw file.readError(store, e);
         }
     }
 

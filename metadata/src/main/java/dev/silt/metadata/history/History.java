@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Lists;
 import dev.silt.metadata.action.CommitInfo;
-import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.log.LogFile;
@@ -58,13 +57,8 @@ public final class History
 
         TableConfiguration configuration = latest.definition().configuration();
         boolean stamped = latest.definition().isActive(TableFeature.IN_COMMIT_TIMESTAMP);
-        try {
-            firstStamped = stamped ? configuration.number(TableConfiguration.TIMESTAMPS_SINCE_VERSION).orElse(0L) : Long.MAX_VALUE;
-            firstStampedMillis = stamped ? configuration.number(TableConfiguration.TIMESTAMPS_SINCE_TIME).orElse(Long.MIN_VALUE) : Long.MAX_VALUE;
-        }
-        catch (MalformedException e) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
-        }
+        firstStamped = stamped ? store.checked(() -> configuration.number(TableConfiguration.TIMESTAMPS_SINCE_VERSION)).orElse(0L) : Long.MAX_VALUE;
+        firstStampedMillis = stamped ? store.checked(() -> configuration.number(TableConfiguration.TIMESTAMPS_SINCE_TIME)).orElse(Long.MIN_VALUE) : Long.MAX_VALUE;
 
         // Clocks differ and copies lose times, so as in Spark a commit is at least a millisecond later than the one before
         long millis = Long.MIN_VALUE;

@@ -23,9 +23,6 @@ import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
  */
 public final class CommitReader
 {
-    // Larger files are streamed, so that reading ahead holds at most this much for each request
-    private static final long MAX_PREFETCHED_BYTES = 1024 * 1024;
-
     private CommitReader() {}
 
     /**
@@ -34,7 +31,7 @@ public final class CommitReader
     public static void read(TableStore store, List<LogFile> files, BiConsumer<LogFile, Action> consumer)
     {
         Function<LogFile, Runnable> prefetch = file -> {
-            if (file.length() > MAX_PREFETCHED_BYTES) {
+            if (!file.isSmall()) {
                 return () -> forEach(store, file, action -> consumer.accept(file, action));
             }
             List<Action> actions = new ArrayList<>();
@@ -44,7 +41,7 @@ public final class CommitReader
                     actions.forEach(action -> consumer.accept(file, action));
                 }
                 catch (MalformedException e) {
-                    throw store.readError(DELTA_LAKE_INVALID_TABLE, LogFile.location(store.root(), file.name()), e);
+                    throw file.readError(store, e);
                 }
             };
         };

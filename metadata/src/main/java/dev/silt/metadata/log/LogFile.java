@@ -9,12 +9,15 @@ import dev.silt.metadata.storage.TableStore;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoInputFile;
+import io.trino.spi.TrinoException;
 
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
+import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 
 /**
  * A file in {@code _delta_log}, as a listing showed it.
@@ -27,6 +30,7 @@ public record LogFile(Kind kind, long firstVersion, long version, int parts, Str
 {
     public static final String FOLDER = "_delta_log";
 
+    private static final long MAX_SMALL_BYTES = 1024 * 1024;
     private static final String STAGED_FOLDER = "_staged_commits";
     private static final Pattern NAME = Pattern.compile("(0[0-8]\\d{18})\\.(?:"
             + "(?<commit>json)"
@@ -98,6 +102,19 @@ public record LogFile(Kind kind, long firstVersion, long version, int parts, Str
         return store.owner().flatMap(owner -> owner.ratified().unpublished(version))
                 .map(commit -> location(store.root(), of(commit).name()))
                 .orElseGet(() -> commitLocation(store.root(), version));
+    }
+
+    /**
+     * Whether it may be read ahead in one piece. Larger files are streamed, so that each request holds at most a megabyte.
+     */
+    public boolean isSmall()
+    {
+        return length <= MAX_SMALL_BYTES;
+    }
+
+    public TrinoException readError(TableStore store, Exception failure)
+    {
+        return store.readError(DELTA_LAKE_INVALID_TABLE, location(store.root(), name), failure);
     }
 
     public TrinoInputFile open(TableStore store)

@@ -25,7 +25,7 @@ public record LogUpkeep(MaintainedTable table)
      */
     public Result checkpoint()
     {
-        return table.checked(() -> {
+        return table.store().checked(() -> {
             Snapshot before = writable();
             long last = segment(before).checkpointVersion();
             Snapshot snapshot = last == before.version() ? before : noted(before, "CHECKPOINT");
@@ -39,7 +39,7 @@ public record LogUpkeep(MaintainedTable table)
      */
     public Result compact()
     {
-        return table.checked(() -> {
+        return table.store().checked(() -> {
             Snapshot before = writable();
             LogSegment segment = segment(before);
             if (segment.deltas().size() < 2) {

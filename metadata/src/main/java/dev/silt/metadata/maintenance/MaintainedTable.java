@@ -5,7 +5,6 @@ import dev.silt.metadata.commit.CheckpointScheduler;
 import dev.silt.metadata.commit.Operation;
 import dev.silt.metadata.commit.Transaction;
 import dev.silt.metadata.commit.Transactions;
-import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.metadata.storage.TableStore;
@@ -14,9 +13,7 @@ import io.trino.spi.TrinoException;
 
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
@@ -79,19 +76,6 @@ public record MaintainedTable(TableStore store, SnapshotCache snapshots, Transac
                     throw e;
                 }
             }
-        }
-    }
-
-    /**
-     * Names the table in the error for a log that breaks the protocol.
-     */
-    <T> T checked(Supplier<T> work)
-    {
-        try {
-            return work.get();
-        }
-        catch (MalformedException e) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
         }
     }
 }

@@ -40,7 +40,7 @@ public record Restore(MaintainedTable table)
      */
     public Result run(Snapshot current, long version, Optional<Instant> timestamp)
     {
-        return table.checked(() -> {
+        return table.store().checked(() -> {
             TableStore store = table.store();
             current.definition().checkWritable(store);
             Snapshot target = table.snapshots().at(store, version);

@@ -49,7 +49,7 @@ public record ShallowClone(MaintainedTable target, TableStore source, Snapshot s
         TableStore store = target.store();
         source.checkMaintenanceAllowed("CLONE");
         store.checkMaintenanceAllowed("CLONE");
-        target.checked(() -> {
+        store.checked(() -> {
             TableDefinition definition = TableDefinition.of(store, snapshot.definition().protocol(), metadata());
             definition.checkWritable(source);
             List<AddFile> files = new ArrayList<>();

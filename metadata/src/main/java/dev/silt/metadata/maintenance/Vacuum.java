@@ -5,7 +5,6 @@ import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import dev.silt.metadata.action.CommitInfo;
 import dev.silt.metadata.commit.Operation;
-import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.history.History;
@@ -24,7 +23,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
@@ -64,17 +62,12 @@ public record Vacuum(MaintainedTable table)
      */
     public static Optional<Duration> tableRetention(TableStore store, TableDefinition definition)
     {
-        try {
-            return definition.configuration().interval(TableConfiguration.FILE_RETENTION);
-        }
-        catch (MalformedException e) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
-        }
+        return store.checked(() -> definition.configuration().interval(TableConfiguration.FILE_RETENTION));
     }
 
     public Result run(Duration retention, boolean dryRun)
     {
-        return table.checked(() -> {
+        return table.store().checked(() -> {
             TableStore store = table.store();
             // Before the snapshot, so that every file written since is younger
             Instant cutoff = Instant.now().minus(retention);

@@ -16,6 +16,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 import static com.google.common.base.Strings.nullToEmpty;
 import static com.google.common.base.Throwables.getCausalChain;
@@ -63,6 +64,19 @@ public record TableStore(TrinoFileSystem fileSystem, TableRoot root, String name
             return root.resolve(logPath);
         }
         catch (MalformedException | IllegalArgumentException e) {
+            throw error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
+        }
+    }
+
+    /**
+     * Names the table in the error for a log that breaks the protocol.
+     */
+    public <T> T checked(Supplier<T> work)
+    {
+        try {
+            return work.get();
+        }
+        catch (MalformedException e) {
             throw error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
         }
     }

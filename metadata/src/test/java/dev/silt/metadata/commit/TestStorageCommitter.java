@@ -8,12 +8,10 @@ import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoOutputFile;
 import io.trino.filesystem.memory.MemoryFileSystem;
-import io.trino.memory.context.AggregatedMemoryContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.SyncFailedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
@@ -36,12 +34,6 @@ final class TestStorageCommitter
 
     private final StorageCommitter committer = new StorageCommitter();
     private final List<String> puts = new CopyOnWriteArrayList<>();
-
-    private interface Put
-    {
-        void apply(TrinoOutputFile file, byte[] data)
-                throws IOException;
-    }
 
     @Test
     void aBucketIsProvenOnceAndLeftClean()
@@ -139,44 +131,17 @@ final class TestStorageCommitter
         assertThat(puts).noneMatch(path -> path.endsWith(COMMIT));
     }
 
-    private TableStore store(Put put)
+    private TableStore store(ReroutedOutputFile.ExclusiveCreate put)
     {
         return new TableStore(new MemoryFileSystem()
         {
             @Override
             public TrinoOutputFile newOutputFile(Location location)
             {
-                TrinoOutputFile file = super.newOutputFile(location);
-                return new TrinoOutputFile()
-                {
-                    @Override
-                    public void createExclusive(byte[] data)
-                            throws IOException
-                    {
-                        puts.add(location.path());
-                        put.apply(file, data);
-                    }
-
-                    @Override
-                    public void createOrOverwrite(byte[] data)
-                            throws IOException
-                    {
-                        file.createOrOverwrite(data);
-                    }
-
-                    @Override
-                    public OutputStream create(AggregatedMemoryContext memory)
-                            throws IOException
-                    {
-                        return file.create(memory);
-                    }
-
-                    @Override
-                    public Location location()
-                    {
-                        return location;
-                    }
-                };
+                return new ReroutedOutputFile(super.newOutputFile(location), (file, data) -> {
+                    puts.add(location.path());
+                    put.apply(file, data);
+                });
             }
         }, new TableRoot("memory:///table"));
     }

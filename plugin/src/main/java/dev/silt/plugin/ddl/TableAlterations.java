@@ -8,7 +8,6 @@ import dev.silt.metadata.action.ActionJson;
 import dev.silt.metadata.commit.Operation;
 import dev.silt.metadata.commit.Transaction;
 import dev.silt.metadata.commit.Transactions;
-import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.evolution.ColumnChanges;
 import dev.silt.metadata.evolution.TableDraft;
 import dev.silt.metadata.evolution.TypeChanges;
@@ -32,8 +31,6 @@ import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 
 /**
  * ALTER TABLE, COMMENT and TRUNCATE. Each statement is one commit.
@@ -135,16 +132,13 @@ public record TableAlterations(ConnectorSession session, OpenTable table, Transa
      */
     private void commit(String name, Function<TableDraft, Map<String, String>> change)
     {
-        try {
+        table.store().checked(() -> {
             TableDraft draft = TableDraft.altering(table.store(), table.snapshot());
             Operation operation = Operations.of(session, name);
             for (Map.Entry<String, String> parameter : change.apply(draft).entrySet()) {
                 operation = operation.withParameter(parameter.getKey(), parameter.getValue());
             }
-            transactions.commit(table.store(), draft.toTransaction(operation, ImmutableList.of()));
-        }
-        catch (MalformedException e) {
-            throw table.store().error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
-        }
+            return transactions.commit(table.store(), draft.toTransaction(operation, ImmutableList.of()));
+        });
     }
 }

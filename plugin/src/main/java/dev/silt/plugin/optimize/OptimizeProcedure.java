@@ -18,7 +18,6 @@ import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.commit.Operation;
 import dev.silt.metadata.commit.Transactions;
-import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.feature.IndexedColumns;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.schema.Column;
@@ -46,7 +45,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.airlift.units.DataSize.Unit.MEGABYTE;
 import static io.trino.plugin.base.session.PropertyMetadataUtil.dataSizeProperty;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
@@ -120,7 +118,7 @@ public final class OptimizeProcedure
         if (!(deletedFraction >= 0 && deletedFraction <= 1)) {
             throw store.error(INVALID_PROCEDURE_ARGUMENT, "%s must be from 0 to 1, not %s".formatted(DELETED_FRACTION, deletedFraction));
         }
-        try {
+        return store.checked(() -> {
             List<DomainMetadata> domains = table.layoutDomains();
             var _ = IndexedColumns.of(definition, domains);
             Goal goal = new Goal(
@@ -130,10 +128,7 @@ public final class OptimizeProcedure
                     (boolean) values.get(REWRITE_ALL),
                     ClusteringChoice.of(table, (List<?>) values.get(Z_ORDER_BY)));
             return new Arguments(definition.protocol(), definition.metadata(), domains, goal, RewriteSource.shuffledColumns(definition, goal));
-        }
-        catch (MalformedException e) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
-        }
+        });
     }
 
     @Override

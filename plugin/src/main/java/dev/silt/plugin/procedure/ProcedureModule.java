@@ -20,7 +20,7 @@ public final class ProcedureModule
     public void configure(Binder binder)
     {
         configBinder(binder).bindConfig(VacuumConfig.class);
-        ImmutableList.of(MaintainedTables.class, CreationProcedures.class, VacuumProcedure.class).forEach(type -> binder.bind(type).in(SINGLETON));
+        ImmutableList.of(MaintainedTables.class, CreationProcedures.class, RegistrationProcedures.class, VacuumProcedure.class).forEach(type -> binder.bind(type).in(SINGLETON));
         ExecuteModule.bindProcedure(binder, VacuumProcedure.class);
         ExecuteModule.bindProcedure(binder, RestoreProcedure.class);
         ExecuteModule.bindProcedure(binder, VerifyProcedure.class);
@@ -30,6 +30,18 @@ public final class ProcedureModule
     static Procedure vacuum(VacuumProcedure vacuum)
     {
         return vacuum.procedure();
+    }
+
+    @ProvidesIntoSet
+    static Procedure registerTable(RegistrationProcedures registration)
+    {
+        return registration.registerProcedure();
+    }
+
+    @ProvidesIntoSet
+    static Procedure unregisterTable(RegistrationProcedures registration)
+    {
+        return registration.unregisterProcedure();
     }
 
     @ProvidesIntoSet

@@ -1,7 +1,6 @@
 package dev.silt.plugin.procedure;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.plugin.config.SiltConfig;
@@ -13,8 +12,6 @@ import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.procedure.Procedure;
-
-import java.util.Set;
 
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
@@ -34,11 +31,14 @@ public final class RegistrationProcedures
         this.registerEnabled = config.isRegisterTableEnabled();
     }
 
-    public Set<Procedure> all()
+    Procedure registerProcedure()
     {
-        return ImmutableSet.of(
-                Calls.procedure("register_table", this, "register", Calls.SCHEMA, Calls.TABLE, Calls.text("TABLE_LOCATION")),
-                Calls.procedure("unregister_table", this, "unregister", Calls.SCHEMA, Calls.TABLE));
+        return Calls.procedure("register_table", this, "register", Calls.SCHEMA, Calls.TABLE, Calls.text("TABLE_LOCATION"));
+    }
+
+    Procedure unregisterProcedure()
+    {
+        return Calls.procedure("unregister_table", this, "unregister", Calls.SCHEMA, Calls.TABLE);
     }
 
     public void register(ConnectorSession session, ConnectorAccessControl accessControl, String schema, String table, String location)

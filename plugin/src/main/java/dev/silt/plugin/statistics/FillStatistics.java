@@ -10,7 +10,6 @@ import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.commit.Operation;
 import dev.silt.metadata.commit.Transaction;
 import dev.silt.metadata.commit.Transactions;
-import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.skipping.FileFilter;
@@ -52,7 +51,6 @@ import java.util.Set;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.airlift.slice.Slices.wrappedBuffer;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
@@ -238,12 +236,7 @@ public record FillStatistics(SessionProperties properties, SnapshotCache snapsho
 
     private static MissingStatistics missing(OpenTable table)
     {
-        try {
-            return MissingStatistics.of(table.store(), table.snapshot());
-        }
-        catch (MalformedException e) {
-            throw table.store().error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
-        }
+        return table.store().checked(() -> MissingStatistics.of(table.store(), table.snapshot()));
     }
 
     private static boolean isWritable(OpenTable table)
