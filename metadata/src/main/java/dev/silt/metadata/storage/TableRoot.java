@@ -90,6 +90,14 @@ public record TableRoot(String url)
         return logPath.length() > 0 && logPath.getByte(0) != '/' && logPath.indexOfByte('%') < 0 && logPath.indexOfByte(':') < 0;
     }
 
+    /**
+     * One scheme for all that name the same objects, such as s3 for s3a.
+     */
+    public static String withPlainScheme(String url)
+    {
+        return url.replaceFirst("^(?:(s3)[an]|(abfs|wasb)s):", "$1$2:");
+    }
+
     public static String toLogPath(String relativePath)
     {
         return PATH_ESCAPER.escape(relativePath);

@@ -67,9 +67,8 @@ record FolderOwners(Folder warehouse)
         return Hashing.sha256().hashString(spelling(root), UTF_8) + NameSlot.ENTRY_SUFFIX;
     }
 
-    // These schemes name the same objects
     private static String spelling(TableRoot root)
     {
-        return root.url().replaceFirst("^s3[an]:", "s3:").replaceFirst("^(abfs|wasb)s:", "$1:");
+        return TableRoot.withPlainScheme(root.url());
     }
 }

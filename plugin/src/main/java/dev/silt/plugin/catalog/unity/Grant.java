@@ -49,7 +49,7 @@ record Grant(TableRoot prefix, Map<String, String> secrets, Optional<Instant> ex
 
     boolean covers(Location location)
     {
-        return (canonical(location.toString()) + "/").startsWith(canonical(prefix.url()) + "/");
+        return (TableRoot.withPlainScheme(location.toString()) + "/").startsWith(TableRoot.withPlainScheme(prefix.url()) + "/");
     }
 
     @Override
@@ -67,7 +67,7 @@ record Grant(TableRoot prefix, Map<String, String> secrets, Optional<Instant> ex
         List<String> keys = ImmutableList.of(
                 EXTRA_CREDENTIALS_ACCESS_KEY_PROPERTY, EXTRA_CREDENTIALS_SECRET_KEY_PROPERTY, EXTRA_CREDENTIALS_SESSION_TOKEN_PROPERTY,
                 EXTRA_CREDENTIALS_AZURE_SAS_TOKEN_PREFIX + account, EXTRA_CREDENTIALS_GCS_OAUTH_TOKEN_PROPERTY);
-        List<Integer> needed = switch (canonical(prefix.url()).replaceFirst(":.*", "")) {
+        List<Integer> needed = switch (TableRoot.withPlainScheme(prefix.url()).replaceFirst(":.*", "")) {
             case "s3" -> ImmutableList.of(0, 1, 2);
             case "abfs", "wasb" -> ImmutableList.of(3);
             case "gs" -> ImmutableList.of(4);
@@ -82,10 +82,5 @@ record Grant(TableRoot prefix, Map<String, String> secrets, Optional<Instant> ex
                 prefix,
                 needed.stream().collect(toImmutableMap(keys::get, index -> values.get(index).asText())),
                 Optional.of(expiry.asLong()).filter(millis -> millis > 0).map(Instant::ofEpochMilli));
-    }
-
-    private static String canonical(String url)
-    {
-        return url.replaceFirst("^(?:(s3)[an]|(abfs|wasb)s):", "$1$2:");
     }
 }
