@@ -67,7 +67,7 @@ final class PluginZipIT
         try (Stream<Path> files = Files.walk(folder)) {
             assertThat(files.filter(Files::isSymbolicLink)).allSatisfy(link -> assertThat(link).startsWith(folder));
         }
-        assertThat(ProcessHandle.of(server.coordinator().pid()).orElseThrow().info().commandLine().orElseThrow()).doesNotContain(checkout.root() + "/");
+        assertThat(ProcessHandle.of(server.coordinator().pid()).orElseThrow().info().arguments().orElseThrow()).isNotEmpty().noneMatch(argument -> argument.contains(checkout.root() + "/"));
     }
 
     @Test
