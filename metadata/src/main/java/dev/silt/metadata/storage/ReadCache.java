@@ -30,7 +30,7 @@ public final class ReadCache
     }
 
     /**
-     * @param key names content that never changes
+     * Finds a value by a key that names content which never changes.
      */
     public <T> Optional<T> find(Object key, Class<T> type)
     {

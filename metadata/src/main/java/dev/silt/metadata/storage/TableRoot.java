@@ -59,7 +59,7 @@ public record TableRoot(String url)
     public Location resolve(String logPath)
     {
         String key = key(logPath);
-        if (!SCHEME.matcher(key).lookingAt()) {
+        if (!hasScheme(key)) {
             return child(key);
         }
         if (key.startsWith("file:") && !isLocal()) {
@@ -74,9 +74,9 @@ public record TableRoot(String url)
     public String key(String logPath)
     {
         // Decided before decoding, since an encoded colon is part of a name
-        if (!logPath.startsWith("/") && !SCHEME.matcher(logPath).lookingAt()) {
+        if (!logPath.startsWith("/") && !hasScheme(logPath)) {
             String relative = decode(logPath);
-            return SCHEME.matcher(relative).lookingAt() ? url + "/" + relative : relative;
+            return hasScheme(relative) ? url + "/" + relative : relative;
         }
         String absolute = normalize(logPath.startsWith("/") ? authority() + decode(logPath) : decode(logPath));
         return absolute.startsWith(url + "/") ? absolute.substring(url.length() + 1) : absolute;
@@ -116,6 +116,12 @@ public record TableRoot(String url)
     {
         int end = url.indexOf('/', url.indexOf("://") + 3);
         return end < 0 ? url : url.substring(0, end);
+    }
+
+    private static boolean hasScheme(String path)
+    {
+        // Few paths have a colon, and the pattern is slow to refuse a file's name
+        return path.indexOf(':') >= 0 && SCHEME.matcher(path).lookingAt();
     }
 
     private static String decode(String path)

@@ -7,9 +7,12 @@ import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.action.DeletionVectorDescriptor;
 import dev.silt.metadata.deletion.DeletionVectors;
 import dev.silt.metadata.error.MalformedException;
+import dev.silt.metadata.index.ChunkView;
 import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.PartitionValues;
+import dev.silt.metadata.skipping.ChunkStatistics;
+import dev.silt.metadata.skipping.RowCounts;
 import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.storage.CloseableIterator;
 import dev.silt.metadata.storage.TableStore;
@@ -21,10 +24,12 @@ import io.trino.spi.block.SqlRow;
 import io.trino.spi.type.RowType;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
@@ -49,11 +54,20 @@ record FileTables(TableStore store, Snapshot snapshot)
             RowType.field("size_in_bytes", INTEGER),
             RowType.field("cardinality", BIGINT));
 
-    private record LiveFile(AddFile add, Supplier<StatedStatistics> statistics)
+    /**
+     * Most queries need neither the rest of a file's entry nor all of its statistics.
+     */
+    private record LiveFile(DataFile file, LongSupplier physicalRows, Supplier<AddFile> entry, Supplier<StatedStatistics> statistics)
     {
-        DataFile file()
+        AddFile add()
         {
-            return add.file();
+            return entry.get();
+        }
+
+        Optional<Long> recordCount()
+        {
+            long rows = physicalRows.getAsLong();
+            return rows == RowCounts.UNKNOWN ? statistics.get().recordCount() : Optional.of(rows);
         }
     }
 
@@ -65,7 +79,7 @@ record FileTables(TableStore store, Snapshot snapshot)
         columns.add(ofRows("path", VARCHAR, live -> Column.PATH.valueIn(store, live.file())));
         columns.add(ofRows("size", BIGINT, live -> live.file().size()));
         columns.add(ofRows("modification_time", TIMESTAMP_TZ_MILLIS, live -> Column.FILE_MODIFIED_TIME.valueIn(store, live.file())));
-        columns.add(ofRows("record_count", BIGINT, live -> live.statistics().get().recordCount()));
+        columns.add(ofRows("record_count", BIGINT, LiveFile::recordCount));
         columns.add(ofRows("deleted_count", BIGINT, live -> live.file().deletedCount()));
         summaries.<LiveFile>partition(live -> PartitionSummary.valuesOf(store, partitionColumns, live.file())).ifPresent(columns::add);
         columns.add(ofRows("partition_values", TEXT_MAP, live -> partitionTexts(partitionColumns, live.file())));
@@ -76,9 +90,17 @@ record FileTables(TableStore store, Snapshot snapshot)
         columns.add(ofRows("base_row_id", BIGINT, live -> live.file().baseRowId()));
         columns.add(ofRows("default_row_commit_version", BIGINT, live -> live.file().defaultRowCommitVersion()));
         columns.add(ofRows("clustering_provider", VARCHAR, live -> live.add().clusteringProvider()));
-        return new LogTable<>(columns, _ -> snapshot.mapFiles(store, FileGroup::addFiles, _ -> false)
-                .flatMap(files -> files)
-                .map(add -> new LiveFile(add, Suppliers.memoize(() -> new StatedStatistics(store, add)))), true);
+        return new LogTable<>(columns, _ -> snapshot.mapFiles(store, this::liveFiles, _ -> false).flatMap(files -> files), true);
+    }
+
+    private List<LiveFile> liveFiles(FileGroup group)
+    {
+        ChunkView view = new ChunkView(group.chunk());
+        Supplier<RowCounts> counts = Suppliers.memoize(() -> ChunkStatistics.of(store, group.chunk(), ImmutableList.of()).counts());
+        return Arrays.stream(group.positions()).mapToObj(position -> {
+            Supplier<AddFile> entry = Suppliers.memoize(() -> view.addFile(position));
+            return new LiveFile(view.dataFile(position), () -> counts.get().physicalRows(position), entry, Suppliers.memoize(() -> new StatedStatistics(store, entry.get())));
+        }).toList();
     }
 
     LogTable<?> partitions()

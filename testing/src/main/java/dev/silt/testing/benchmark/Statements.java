@@ -30,7 +30,7 @@ final class Statements
 
     static Workload firstLookup(String name, Goal goal, KeyedTable table)
     {
-        return Workload.of(name, goal, ImmutableMap.of(TARGET, table), Access.COPY_FOR_EACH_RUN, _ -> select(table, table.probeKey(0)));
+        return Workload.of(name, goal, ImmutableMap.of(TARGET, table), Access.UNSEEN_COPY_FOR_EACH_RUN, _ -> select(table, table.probeKey(0)));
     }
 
     static Workload change(String name, Goal goal, KeyedTable table, String sql)
@@ -40,8 +40,7 @@ final class Statements
 
     static Workload insert(String name, Goal goal, KeyedTable table)
     {
-        String sql = "INSERT INTO target (id, customer, amount, status, note, updated) VALUES (%s, 1, 2.5, 'new', 'inserted', TIMESTAMP '2025-06-01 12:00:00 UTC')";
-        return Workload.of(name, goal, ImmutableMap.of(TARGET, table), Access.COPY_FOR_EACH_SIDE, run -> sql.formatted(table.shape().keyLiteral(table.rowCount() + run.number())))
+        return Workload.of(name, goal, ImmutableMap.of(TARGET, table), Access.COPY_FOR_EACH_SIDE, run -> insertRow(table, table.rowCount() + run.number()))
                 .checkedBy(run -> select(table, table.rowCount() + run.number()));
     }
 
@@ -73,6 +72,12 @@ final class Statements
     static String select(KeyedTable table, long key)
     {
         return "SELECT * FROM target WHERE id = " + table.shape().keyLiteral(key);
+    }
+
+    private static String insertRow(KeyedTable table, long key)
+    {
+        return "INSERT INTO target (id, customer, amount, status, note, updated) VALUES (%s, 1, 2.5, 'new', 'inserted', TIMESTAMP '2025-06-01 12:00:00 UTC')"
+                .formatted(table.shape().keyLiteral(key));
     }
 
     private static String mark(KeyedTable table, int index)

@@ -57,7 +57,8 @@ final class Trial
             }
             execute("CREATE SCHEMA IF NOT EXISTS " + SCHEMA);
         }
-        if (workload.access() == Workload.Access.COPY_FOR_EACH_RUN && registered.contains(Workload.TARGET)) {
+        boolean unseen = workload.access() == Workload.Access.UNSEEN_COPY_FOR_EACH_RUN;
+        if ((unseen || workload.access() == Workload.Access.COPY_FOR_EACH_RUN) && registered.contains(Workload.TARGET)) {
             unregister(Workload.TARGET);
             store.delete(scratch);
         }
@@ -70,6 +71,9 @@ final class Trial
             }
             execute("CALL system.register_table('%s', '%s', '%s')".formatted(SCHEMA, name, TableStore.url(prefix)));
             registered.add(name);
+        }
+        if (unseen) {
+            execute("CALL system.flush_metadata_cache(schema_name => '%s', table_name => '%s')".formatted(SCHEMA, Workload.TARGET));
         }
     }
 

@@ -36,6 +36,8 @@ record Workload(
         SHARED,
         COPY_FOR_EACH_SIDE,
         COPY_FOR_EACH_RUN,
+        /** The server also forgets what it read to register the copy. */
+        UNSEEN_COPY_FOR_EACH_RUN,
     }
 
     /** Runs with the same number do the same on every side. Each has an empty location to create a table in. */
