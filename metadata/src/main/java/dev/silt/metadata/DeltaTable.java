@@ -6,7 +6,6 @@ import dev.silt.metadata.commit.Operation;
 import dev.silt.metadata.commit.StorageCommitter;
 import dev.silt.metadata.commit.Transaction;
 import dev.silt.metadata.commit.Transactions;
-import dev.silt.metadata.index.FileGroup;
 import dev.silt.metadata.maintenance.MaintainedTable;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.skipping.FileFilter;
@@ -14,7 +13,6 @@ import dev.silt.metadata.snapshot.Snapshot;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.metadata.storage.CloseableIterator;
 import dev.silt.metadata.storage.DurableLocalFileSystem;
-import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.airlift.units.DataSize;
@@ -80,9 +78,7 @@ public final class DeltaTable
      */
     public CloseableIterator<DataFile> files(Snapshot snapshot, TupleDomain<Column> predicate)
     {
-        return snapshot.files(store, new FileFilter(predicate))
-                .pipe(groups -> ReadAhead.map(groups, ReadAhead.PROCESSORS, FileGroup::dataFiles))
-                .flatMap(files -> files);
+        return snapshot.dataFiles(store, new FileFilter(predicate));
     }
 
     /**

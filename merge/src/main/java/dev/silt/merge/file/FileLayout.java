@@ -11,6 +11,7 @@ import dev.silt.metadata.feature.IcebergCompatibility;
 import dev.silt.metadata.feature.IndexedColumns;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.feature.TableFeature;
+import dev.silt.metadata.schema.ChangeColumns;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.schema.PartitionValues;
@@ -74,7 +75,7 @@ public final class FileLayout
      */
     public static FileLayout forChanges(TableDefinition definition)
     {
-        return new FileLayout(definition, "_change_data/", ImmutableList.of(Field.of("_change_type", "string")), ImmutableSet.of());
+        return new FileLayout(definition, "_change_data/", ImmutableList.of(ChangeColumns.TYPE), ImmutableSet.of());
     }
 
     /**

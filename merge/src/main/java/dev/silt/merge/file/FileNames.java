@@ -2,6 +2,7 @@ package dev.silt.merge.file;
 
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
+import dev.silt.metadata.schema.PartitionFolder;
 import dev.silt.metadata.storage.DurableLocalFileSystem;
 
 import java.util.Map;
@@ -14,7 +15,6 @@ import static java.util.UUID.randomUUID;
 public final class FileNames
 {
     private static final String SUFFIX = ".silt.parquet";
-    private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
     private static final Escaper ESCAPER = new PercentEscaper("-_.", false);
     // Disks allow 255 bytes for a name, and object stores 1,024 for a whole key
     private static final int MAX_PART_LENGTH = 100;
@@ -30,7 +30,7 @@ public final class FileNames
         StringBuilder path = new StringBuilder();
         partitionValues.forEach((name, value) -> {
             if (path.length() < MAX_FOLDER_LENGTH) {
-                path.append(escape(name)).append('=').append(value == null ? NULL_PARTITION : escape(value)).append('/');
+                path.append(escape(name)).append('=').append(value == null ? PartitionFolder.NULL : escape(value)).append('/');
             }
         });
         return path + "part-" + randomUUID() + SUFFIX;

@@ -5,6 +5,7 @@ import dev.silt.merge.file.FileLayout;
 import dev.silt.merge.file.RowWriter;
 import dev.silt.merge.file.WriteContext;
 import dev.silt.metadata.action.ChangeFile;
+import dev.silt.metadata.schema.ChangeColumns;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.ReadAhead;
@@ -18,7 +19,6 @@ import org.roaringbitmap.RoaringBitmap;
 import java.util.List;
 import java.util.stream.IntStream;
 
-import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.lang.Math.toIntExact;
@@ -28,10 +28,6 @@ import static java.lang.Math.toIntExact;
  */
 final class ChangeWriter
 {
-    static final Slice INSERT = utf8Slice("insert");
-    static final Slice POST_IMAGE = utf8Slice("update_postimage");
-    private static final Slice PRE_IMAGE = utf8Slice("update_preimage");
-    private static final Slice DELETE = utf8Slice("delete");
     private static final int FILES_READ_AT_ONCE = 4;
 
     private final WriteContext context;
@@ -73,7 +69,7 @@ final class ChangeWriter
         int last = page.getChannelCount() - 1;
         BlockBuilder types = VARCHAR.createBlockBuilder(null, page.getPositionCount());
         for (int row = 0; row < page.getPositionCount(); row++) {
-            VARCHAR.writeSlice(types, updated.contains(toIntExact(BIGINT.getLong(page.getBlock(last), row))) ? PRE_IMAGE : DELETE);
+            VARCHAR.writeSlice(types, updated.contains(toIntExact(BIGINT.getLong(page.getBlock(last), row))) ? ChangeColumns.PRE_IMAGE : ChangeColumns.DELETE);
         }
         append(page.getColumns(IntStream.range(0, last).toArray()).appendColumn(types.build()));
     }

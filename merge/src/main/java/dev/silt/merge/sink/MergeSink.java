@@ -15,6 +15,7 @@ import dev.silt.metadata.action.ChangeFile;
 import dev.silt.metadata.feature.RowTracking;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.feature.TableFeature;
+import dev.silt.metadata.schema.ChangeColumns;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.split.MergeRow;
@@ -199,14 +200,14 @@ public final class MergeSink
     private void insert(Page given)
     {
         Page page = rules.get().apply(identities.fill(given, true));
-        write(page, () -> RunLengthEncodedBlock.create(BIGINT, null, page.getPositionCount()), ChangeWriter.INSERT);
+        write(page, () -> RunLengthEncodedBlock.create(BIGINT, null, page.getPositionCount()), ChangeColumns.INSERT);
         changes = changes.plus(new Fragment.RowChanges(page.getPositionCount(), 0, 0, 0));
     }
 
     private void update(Page given, Supplier<Block> rowIds)
     {
         Page page = rules.get().apply(identities.fill(given, false), (_, channel) -> isCarried[channel]);
-        write(page, rowIds, ChangeWriter.POST_IMAGE);
+        write(page, rowIds, ChangeColumns.POST_IMAGE);
         changes = changes.plus(new Fragment.RowChanges(0, page.getPositionCount(), 0, 0));
     }
 

@@ -3,6 +3,7 @@ package dev.silt.metadata.checkpoint;
 import com.google.common.collect.Lists;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.feature.IndexedColumns;
+import dev.silt.metadata.feature.TableConfiguration;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.index.AddField;
 import dev.silt.metadata.index.ChunkView;
@@ -41,8 +42,8 @@ public final class AddColumn
 
     public AddColumn(TableStore store, TableDefinition definition, Collection<DomainMetadata> domains)
     {
-        boolean asJson = definition.configuration().flag("delta.checkpoint.writeStatsAsJson", true);
-        boolean asStruct = definition.configuration().flag("delta.checkpoint.writeStatsAsStruct", false);
+        boolean asJson = definition.configuration().flag(TableConfiguration.STATISTICS_AS_JSON, true);
+        boolean asStruct = definition.configuration().flag(TableConfiguration.STATISTICS_AS_STRUCT, false);
         this.store = store;
         this.plainFields = Arrays.stream(AddField.values()).filter(plain -> asJson || plain != AddField.STATS).toList();
         this.statistics = asStruct ? Optional.of(new TypedStatistics(definition.schema(), IndexedColumns.of(definition, domains))) : Optional.empty();

@@ -68,7 +68,7 @@ public record Checkpoint(List<LogFile> files, List<Action> tableActions)
      *
      * @param readerBytes the memory for reading ahead, which decides how many row groups are decoded at once
      */
-    public CloseableIterator<FileChunk> chunks(TableStore store, long readerBytes)
+    public CloseableIterator<FileChunk> chunks(TableStore store, boolean withStatistics, long readerBytes)
     {
         if (isInlineJson()) {
             FileIndexBuilder builder = new FileIndexBuilder(store.root(), FileIndex.of(store.root(), Optional.empty()));
@@ -78,7 +78,7 @@ public record Checkpoint(List<LogFile> files, List<Action> tableActions)
         // Footers are fetched a window at a time, since thousands of wide ones would not fit
         int readers = Math.clamp(readerBytes / BYTES_PER_READER, 1, ReadAhead.PROCESSORS);
         return new Concatenation<>(CloseableIterator.of(Lists.partition(parquetFiles(store), ReadAhead.REQUESTS))
-                .map(window -> ReadAhead.merge(parts(store, window).flatMap(CheckpointPart::chunkSources).toList(), readers, BUFFERED_CHUNKS)));
+                .map(window -> ReadAhead.merge(parts(store, window).flatMap(part -> part.chunkSources(withStatistics)).toList(), readers, BUFFERED_CHUNKS)));
     }
 
     public void forEachTombstone(TableStore store, Consumer<RemoveFile> consumer)

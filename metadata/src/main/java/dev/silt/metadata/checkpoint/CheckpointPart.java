@@ -100,19 +100,19 @@ final class CheckpointPart
     /**
      * The {@code add} actions, as one source for each row group.
      */
-    List<Supplier<CloseableIterator<FileChunk>>> chunkSources()
+    List<Supplier<CloseableIterator<FileChunk>>> chunkSources(boolean withStatistics)
     {
         return rowGroups.stream()
                 .filter(rowGroup -> count(rowGroup, AddField.ROW) > 0)
-                .<Supplier<CloseableIterator<FileChunk>>>map(rowGroup -> () -> chunks(rowGroup))
+                .<Supplier<CloseableIterator<FileChunk>>>map(rowGroup -> () -> chunks(rowGroup, withStatistics))
                 .toList();
     }
 
-    private CloseableIterator<FileChunk> chunks(BlockMetadata rowGroup)
+    private CloseableIterator<FileChunk> chunks(BlockMetadata rowGroup, boolean withStatistics)
     {
         StoredField add = file.schema().child("add").orElseThrow();
-        long withStatistics = count(rowGroup, add.child(AddField.STATS.field().name()));
-        ParsedColumns parsed = new ParsedColumns(add, withStatistics != UNKNOWN_COUNT && withStatistics == count(rowGroup, AddField.ROW));
+        long withJson = count(rowGroup, add.child(AddField.STATS.field().name()));
+        ParsedColumns parsed = new ParsedColumns(add, withStatistics, withJson != UNKNOWN_COUNT && withJson == count(rowGroup, AddField.ROW));
         // One thread decodes the pages of a row group, while another makes chunks of them
         return batches(rowGroup, ImmutableList.of(parsed.fieldToRead()))
                 .pipe(batches -> ReadAhead.map(batches, 2, batch -> toChunk(batch.getFirst(), parsed)))

@@ -16,6 +16,7 @@ import io.airlift.slice.DynamicSliceOutput;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.block.ColumnarMap;
+import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.type.Type;
 
 import java.io.IOException;
@@ -35,28 +36,33 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
  */
 final class ParsedColumns
 {
+    private final List<Field> plain;
     private final Optional<Field> statistics;
     private final Optional<Field> partitionValues;
 
     /**
      * @param hasAllStatistics whether each file is known to have its statistics as JSON
      */
-    ParsedColumns(StoredField add, boolean hasAllStatistics)
+    ParsedColumns(StoredField add, boolean withStatistics, boolean hasAllStatistics)
     {
-        statistics = add.child("stats_parsed").filter(_ -> !hasAllStatistics).map(StoredField::toField);
+        plain = AddField.ROW.children().stream().filter(field -> withStatistics || !field.equals(AddField.STATS.field())).toList();
+        statistics = add.child("stats_parsed").filter(_ -> withStatistics && !hasAllStatistics).map(StoredField::toField);
         partitionValues = add.child("partitionValues_parsed").map(StoredField::toField);
     }
 
     Field fieldToRead()
     {
-        return AddField.ROW.withChildren(Streams.concat(AddField.ROW.children().stream(), statistics.stream(), partitionValues.stream()).toList());
+        return AddField.ROW.withChildren(Streams.concat(plain.stream(), statistics.stream(), partitionValues.stream()).toList());
     }
 
     List<Block> toAddFields(List<Block> read)
             throws IOException
     {
-        int count = AddField.ROW.children().size();
+        int count = plain.size();
         List<Block> fields = new ArrayList<>(read.subList(0, count));
+        if (count < AddField.ROW.children().size()) {
+            fields.add(AddField.ROW.children().indexOf(AddField.STATS.field()), RunLengthEncodedBlock.create(VARCHAR, null, read.getFirst().getPositionCount()));
+        }
         if (statistics.isPresent()) {
             int index = AddField.ROW.children().indexOf(AddField.STATS.field());
             fields.set(index, statistics(fields.get(index), new Node(statistics.get(), read.get(count))));

@@ -24,9 +24,7 @@ import dev.silt.metadata.schema.StatisticsJson;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
-import io.airlift.units.DataSize;
 import io.trino.filesystem.Location;
-import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.type.DecimalType;
 import io.trino.spi.type.Type;
 import jakarta.annotation.Nullable;
@@ -55,8 +53,6 @@ import static java.util.Locale.ENGLISH;
  */
 public record Conversion(TableStore store, Map<String, Type> partitionTypes, Map<String, String> properties)
 {
-    private static final ParquetReaderOptions FOOTER_ONLY = ParquetReaderOptions.builder().withSmallFileThreshold(DataSize.ofBytes(0)).build();
-
     private record Footer(ParquetSchema schema, AddFile add) {}
 
     /**
@@ -165,7 +161,7 @@ public record Conversion(TableStore store, Map<String, Type> partitionTypes, Map
     {
         Location location = store.root().child(entry.path());
         try {
-            return reader.read(ParquetFile.open(store.fileSystem().newInputFile(location, entry.size()), FOOTER_ONLY));
+            return reader.read(ParquetFile.open(store.fileSystem().newInputFile(location, entry.size()), ParquetFile.FOOTER_ONLY));
         }
         catch (MalformedException e) {
             throw e;

@@ -3,6 +3,7 @@ package dev.silt.metadata.feature;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import dev.silt.metadata.action.Protocol;
+import dev.silt.metadata.schema.ChangeColumns;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.TableStore;
 
@@ -57,7 +58,7 @@ final class WriteRequirements
     private static void checkSchema(TableStore store, TableDefinition definition)
     {
         TableSchema schema = definition.schema();
-        for (String name : ImmutableList.of("_change_type", "_commit_version", "_commit_timestamp")) {
+        for (String name : ImmutableList.of(ChangeColumns.TYPE.name(), ChangeColumns.VERSION, ChangeColumns.TIMESTAMP)) {
             if (definition.isActive(TableFeature.CHANGE_DATA_FEED) && schema.fields().stream().anyMatch(field -> name.equalsIgnoreCase(field.name()) || name.equalsIgnoreCase(field.physicalName()))) {
                 throw store.error(NOT_SUPPORTED, "the change data feed needs the column name %s for itself, also in data files, where a renamed column keeps its first name".formatted(name));
             }

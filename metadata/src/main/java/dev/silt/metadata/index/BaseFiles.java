@@ -15,9 +15,9 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Function;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -29,15 +29,21 @@ public final class BaseFiles
     // The query that loads the files parses their statistics first, and compressing would only delay it
     private static final Executor AFTER_FIRST_QUERY = CompletableFuture.delayedExecutor(250, MILLISECONDS, ReadAhead.executor());
 
-    private final Function<TableStore, CloseableIterator<FileChunk>> source;
+    private final Source source;
     private final long budgetBytes;
     private final Lock loading = new ReentrantLock();
+    private final AtomicBoolean listed = new AtomicBoolean();
 
     @Nullable
     private volatile List<FileGroup> resident;
     private volatile boolean tooLarge;
 
-    public BaseFiles(Function<TableStore, CloseableIterator<FileChunk>> source, long budgetBytes)
+    public interface Source
+    {
+        CloseableIterator<FileChunk> read(TableStore store, boolean withStatistics);
+    }
+
+    public BaseFiles(Source source, long budgetBytes)
     {
         this.source = source;
         this.budgetBytes = budgetBytes;
@@ -53,6 +59,14 @@ public final class BaseFiles
         return tooLarge;
     }
 
+    /**
+     * Statistics are most of a checkpoint, so the first caller that needs none goes without. A second shows that the files are worth loading.
+     */
+    CloseableIterator<FileGroup> list(TableStore store)
+    {
+        return !listed.getAndSet(true) || tooLarge ? source.read(store, false).map(FileGroup::new) : read(store);
+    }
+
     CloseableIterator<FileGroup> read(TableStore store)
     {
         loading.lock();
@@ -62,13 +76,13 @@ public final class BaseFiles
                 return CloseableIterator.of(loaded);
             }
             if (!tooLarge) {
-                return load(source.apply(store).map(FileGroup::new));
+                return load(source.read(store, true).map(FileGroup::new));
             }
         }
         finally {
             loading.unlock();
         }
-        return source.apply(store).map(FileGroup::new);
+        return source.read(store, true).map(FileGroup::new);
     }
 
     private CloseableIterator<FileGroup> load(CloseableIterator<FileGroup> groups)

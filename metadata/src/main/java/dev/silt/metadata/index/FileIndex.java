@@ -9,6 +9,7 @@ import dev.silt.metadata.storage.TableStore;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * The live files of one version: a checkpoint's files less those that later commits superseded, then those commits' own files.
@@ -36,12 +37,26 @@ public final class FileIndex
 
     public CloseableIterator<FileGroup> groups(TableStore store)
     {
+        return groups(base -> base.read(store));
+    }
+
+    /**
+     * As {@link #groups}, but some files may come without their statistics.
+     */
+    public CloseableIterator<FileGroup> list(TableStore store)
+    {
+        return groups(base -> base.list(store));
+    }
+
+    private CloseableIterator<FileGroup> groups(Function<BaseFiles, CloseableIterator<FileGroup>> reader)
+    {
         Content current = content();
         if (current.base().isEmpty()) {
             return CloseableIterator.of(current.groups());
         }
-        CloseableIterator<FileGroup> base = current.base().get().read(store);
+        CloseableIterator<FileGroup> base = reader.apply(current.base().get());
         if (isResident()) {
+            base.close();
             return CloseableIterator.of(content.groups());
         }
         return base.pipe(groups -> Iterators.concat(live(groups, current.superseded()), current.groups().iterator()));

@@ -8,9 +8,7 @@ import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.parquet.ParquetFile;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableStore;
-import io.airlift.units.DataSize;
 import io.trino.filesystem.Location;
-import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.TrinoException;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -32,7 +30,6 @@ import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 public record FileChecks(TableStore store)
 {
     private static final int MAX_EXAMPLES = 10;
-    private static final ParquetReaderOptions FOOTER_ONLY = ParquetReaderOptions.builder().withSmallFileThreshold(DataSize.ofBytes(0)).build();
 
     /**
      * What the log says of a file.
@@ -129,7 +126,7 @@ public record FileChecks(TableStore store)
         Location location = checkSize(file);
         long rows;
         try {
-            rows = ParquetFile.open(store.fileSystem().newInputFile(location, file.size()), FOOTER_ONLY).rowCount();
+            rows = ParquetFile.open(store.fileSystem().newInputFile(location, file.size()), ParquetFile.FOOTER_ONLY).rowCount();
         }
         catch (IOException | RuntimeException e) {
             throw store.readError(DELTA_LAKE_BAD_DATA, location, e);

@@ -5,6 +5,7 @@ import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.storage.ReadCache;
 import io.airlift.slice.Slice;
+import io.airlift.units.DataSize;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
@@ -25,6 +26,8 @@ import java.util.Set;
  */
 public final class ParquetFile
 {
+    public static final ParquetReaderOptions FOOTER_ONLY = ParquetReaderOptions.builder().withSmallFileThreshold(DataSize.ofBytes(0)).build();
+
     private final ParquetSource source;
     private final ParquetReaderOptions options;
     private final ParquetMetadata footer;

@@ -17,7 +17,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  */
 public record PartitionFolder(String name, Optional<String> value)
 {
-    private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+    public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
 
     public static Optional<PartitionFolder> parse(String folder)

@@ -3,6 +3,7 @@ package dev.silt.metadata.skipping;
 import com.google.common.collect.ImmutableMap;
 import dev.silt.metadata.schema.DecimalValues;
 import dev.silt.metadata.schema.Field;
+import dev.silt.metadata.schema.FieldKeys;
 import dev.silt.metadata.schema.Micros;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
@@ -57,7 +58,7 @@ final class BoundParser
     {
         type = field.type();
         typeRange = type.getRange();
-        wasFloat = field.metadata().getOrDefault("delta.typeChanges", "").contains("\"float\"");
+        wasFloat = field.metadata().getOrDefault(FieldKeys.TYPE_CHANGES, "").contains("\"float\"");
     }
 
     /**

@@ -50,6 +50,11 @@ public final class FileFilter
         return predicate;
     }
 
+    public boolean needsStatistics()
+    {
+        return !onStatistics.isEmpty();
+    }
+
     public FileGroup mayMatch(TableStore store, FileGroup files)
     {
         return evaluate(store, files, Condition::mayMatch);

@@ -55,7 +55,8 @@ final class LogReplay
     static TableState replay(TableStore store, LogSegment segment, long budgetBytes)
     {
         Checkpoint checkpoint = Checkpoint.open(store, segment.checkpoint());
-        Optional<BaseFiles> base = segment.checkpoint().isEmpty() ? Optional.empty() : Optional.of(new BaseFiles(reader -> checkpoint.chunks(reader, budgetBytes / 3), budgetBytes));
+        BaseFiles.Source source = (reader, withStatistics) -> checkpoint.chunks(reader, withStatistics, budgetBytes / 3);
+        Optional<BaseFiles> base = segment.checkpoint().isEmpty() ? Optional.empty() : Optional.of(new BaseFiles(source, budgetBytes));
         LogReplay replay = new LogReplay(store, FileIndex.of(store.root(), base));
         checkpoint.tableActions().forEach(replay::apply);
         return replay.finish(segment.deltas());

@@ -1,8 +1,10 @@
 package dev.silt.metadata.snapshot;
 
 import com.google.common.collect.ImmutableList;
+import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.index.FileGroup;
+import dev.silt.metadata.index.FileIndex;
 import dev.silt.metadata.index.FileKeySet;
 import dev.silt.metadata.log.LogAnchor;
 import dev.silt.metadata.log.LogFile;
@@ -110,7 +112,22 @@ public final class Snapshot
      */
     public <T> CloseableIterator<T> mapFiles(TableStore store, Function<FileGroup, T> function, Predicate<FileGroup> isCheap)
     {
-        CloseableIterator<T> results = state(store).files().groups(store).pipe(groups -> ReadAhead.map(groups, ReadAhead.PROCESSORS, function, isCheap));
+        return map(state(store).files().groups(store), function, isCheap);
+    }
+
+    /**
+     * What a reader needs of the live files that may hold a matching row.
+     */
+    public CloseableIterator<DataFile> dataFiles(TableStore store, FileFilter filter)
+    {
+        FileIndex index = state(store).files();
+        CloseableIterator<FileGroup> groups = filter.needsStatistics() ? files(store, filter) : index.list(store).map(group -> filter.mayMatch(store, group));
+        return map(groups, FileGroup::dataFiles, FileGroup::isEmpty).flatMap(files -> files);
+    }
+
+    private <T> CloseableIterator<T> map(CloseableIterator<FileGroup> files, Function<FileGroup, T> function, Predicate<FileGroup> isCheap)
+    {
+        CloseableIterator<T> results = files.pipe(groups -> ReadAhead.map(groups, ReadAhead.PROCESSORS, function, isCheap));
         return CloseableIterator.of(results, () -> {
             results.close();
             origin.onGrowth().accept(this);

@@ -6,6 +6,7 @@ import com.google.common.collect.Sets;
 import dev.silt.metadata.action.Metadata;
 import dev.silt.metadata.action.Protocol;
 import dev.silt.metadata.action.SetTransaction;
+import dev.silt.metadata.evolution.PropertyRules;
 import dev.silt.metadata.feature.TableFeature;
 import dev.silt.metadata.schema.DeltaTypes;
 import dev.silt.metadata.skipping.FileFilter;
@@ -45,9 +46,9 @@ record DefinitionTables(TableStore store, Snapshot snapshot)
     {
         Protocol protocol = snapshot.definition().protocol();
         Map<String, String> properties = new TreeMap<>(snapshot.definition().metadata().configuration());
-        properties.put("delta.minReaderVersion", Integer.toString(protocol.minReaderVersion()));
-        properties.put("delta.minWriterVersion", Integer.toString(protocol.minWriterVersion()));
-        listedFeatures().forEach(feature -> properties.put("delta.feature." + feature, "supported"));
+        properties.put(PropertyRules.READER_VERSION, Integer.toString(protocol.minReaderVersion()));
+        properties.put(PropertyRules.WRITER_VERSION, Integer.toString(protocol.minWriterVersion()));
+        listedFeatures().forEach(feature -> properties.put(PropertyRules.FEATURE_PREFIX + feature, "supported"));
         properties.put("location", store.root().url());
         return new LogTable<Map.Entry<String, String>>(
                 ImmutableList.of(ofLog("key", VARCHAR, Map.Entry::getKey), ofLog("value", VARCHAR, Map.Entry::getValue)),

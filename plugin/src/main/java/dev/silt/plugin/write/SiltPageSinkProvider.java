@@ -7,7 +7,6 @@ import dev.silt.merge.file.WriteContext;
 import dev.silt.merge.sink.DiscardingSink;
 import dev.silt.merge.sink.IdentityLane;
 import dev.silt.merge.sink.MergeSink;
-import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.config.SessionProperties;
@@ -32,7 +31,6 @@ import java.time.Duration;
 import java.util.Optional;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_BAD_WRITE;
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 
 public final class SiltPageSinkProvider
         implements ConnectorPageSinkProvider
@@ -112,11 +110,6 @@ public final class SiltPageSinkProvider
     {
         TableStore store = stores.open(session, handle.table());
         TableDefinition definition = handle.definition(store);
-        try {
-            return new WriteContext(store, definition, handle.domains(), properties.writeOptions(session, definition));
-        }
-        catch (MalformedException e) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
-        }
+        return store.checked(() -> new WriteContext(store, definition, handle.domains(), properties.writeOptions(session, definition)));
     }
 }

@@ -13,7 +13,6 @@ import dev.silt.metadata.action.Action;
 import dev.silt.metadata.action.DomainMetadata;
 import dev.silt.metadata.commit.Operation;
 import dev.silt.metadata.commit.Transactions;
-import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.feature.IdentityColumn;
 import dev.silt.metadata.feature.IndexedColumns;
 import dev.silt.metadata.feature.RowTracking;
@@ -45,7 +44,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static java.util.Locale.ENGLISH;
 
@@ -150,7 +148,7 @@ public final class TableWrites
         if (addsRows) {
             var _ = new RowRules(store, definition);
         }
-        try {
+        return store.checked(() -> {
             List<DomainMetadata> domains = table.layoutDomains();
             var _ = IndexedColumns.of(definition, domains);
             var _ = definition.configuration().targetFileSize();
@@ -165,10 +163,7 @@ public final class TableWrites
                 }
             }
             return handle;
-        }
-        catch (MalformedException e) {
-            throw store.error(DELTA_LAKE_INVALID_TABLE, e.getMessage(), e);
-        }
+        });
     }
 
     /**

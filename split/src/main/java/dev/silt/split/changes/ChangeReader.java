@@ -5,8 +5,8 @@ import com.google.common.collect.ImmutableMap;
 import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.changes.FileChange;
 import dev.silt.metadata.deletion.DeletionVectors;
+import dev.silt.metadata.schema.ChangeColumns;
 import dev.silt.metadata.schema.Column;
-import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.split.FilePages;
@@ -35,7 +35,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_BAD_DATA;
-import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.DateTimeEncoding.packDateTimeWithZone;
 import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
@@ -48,11 +47,11 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
  */
 public final class ChangeReader
 {
-    private static final Column CHANGE_TYPE = new Column(Field.of("_change_type", "string"), Column.Role.DATA);
-    private static final Block INSERT = writeNativeValue(VARCHAR, utf8Slice("insert"));
-    private static final Block DELETE = writeNativeValue(VARCHAR, utf8Slice("delete"));
+    private static final Column CHANGE_TYPE = new Column(ChangeColumns.TYPE, Column.Role.DATA);
+    private static final Block INSERT = writeNativeValue(VARCHAR, ChangeColumns.INSERT);
+    private static final Block DELETE = writeNativeValue(VARCHAR, ChangeColumns.DELETE);
 
-    public static final Map<String, Type> CHANGE_COLUMNS = ImmutableMap.of(CHANGE_TYPE.name(), VARCHAR, "_commit_version", BIGINT, "_commit_timestamp", TIMESTAMP_TZ_MILLIS);
+    public static final Map<String, Type> CHANGE_COLUMNS = ImmutableMap.of(CHANGE_TYPE.name(), VARCHAR, ChangeColumns.VERSION, BIGINT, ChangeColumns.TIMESTAMP, TIMESTAMP_TZ_MILLIS);
 
     private final TableStore store;
     private final ChangeSplit split;

@@ -87,7 +87,7 @@ public final class BenchCommand
         Path folder = Checkout.current().state("bench");
         try (Closer closer = Closer.create()) {
             Minio minio = closer.register(new Minio(folder.resolve("minio")));
-            TableStore store = closer.register(new TableStore(minio, folder.resolve("staging")));
+            Bucket store = closer.register(new Bucket(minio, folder.resolve("staging")));
             URI storage = delayed(closer, minio, latencyMillis);
             URI distantStorage = delayed(closer, minio, S3_LATENCY_MILLIS);
             Map<Side, LocalServer> servers = new EnumMap<>(Side.class);

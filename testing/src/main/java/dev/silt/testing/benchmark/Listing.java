@@ -67,7 +67,7 @@ record Listing(KeyedTable table, boolean warm, boolean filtered)
         return "The path and size of each file" + (filtered ? " that may hold customer = " + CUSTOMER : "");
     }
 
-    Outcome run(Method method, TableStore store)
+    Outcome run(Method method, Bucket store)
             throws IOException
     {
         String folder = store.downloadLog(store.generated(table)).toString();
@@ -77,7 +77,7 @@ record Listing(KeyedTable table, boolean warm, boolean filtered)
         Map<Side, Supplier<LongSummaryStatistics>> sides = ImmutableMap.of(Side.SILT, () -> list(silt.get()), Side.PEER, () -> list(engine, kernel.get()));
 
         for (Supplier<LongSummaryStatistics> side : sides.values()) {
-            Instant end = Instant.now().plusSeconds(method.warmUpSeconds);
+            Instant end = Instant.now().plus(method.warmUp(goal()).dividedBy(2));
             do {
                 var _ = side.get();
             }

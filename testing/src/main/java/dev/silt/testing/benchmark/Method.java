@@ -3,6 +3,8 @@ package dev.silt.testing.benchmark;
 import dev.silt.testing.server.CommandException;
 import picocli.CommandLine.Option;
 
+import java.time.Duration;
+
 /** The options that say how a workload is measured. */
 final class Method
 {
@@ -10,13 +12,20 @@ final class Method
     int repetitions = 5;
 
     @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Untimed runs on each side, at least one, for this long. Default: ${DEFAULT-VALUE}")
-    int warmUpSeconds = 5;
+    int warmUpSeconds = 12;
 
     @Option(names = "--time-limit", paramLabel = "SECONDS", description = "A side stops repeating when its timed runs add up to this. Default: ${DEFAULT-VALUE}")
     int timeLimitSeconds = 20;
 
     @Option(names = "--jfr", description = "Record Silt's timed runs with Flight Recorder, one file for each workload")
     boolean record;
+
+    /** The rows that have a ratio to reach come first, and pay for compiling the code that the others run too. */
+    Duration warmUp(Goal goal)
+    {
+        boolean full = goal instanceof Goal.Control || (goal instanceof Goal.Faster faster && faster.factor() > 1);
+        return Duration.ofSeconds(warmUpSeconds).dividedBy(full ? 1 : 6);
+    }
 
     void validate()
     {

@@ -24,7 +24,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 final class Race
 {
     private static final Duration QUIET_WINDOW = Duration.ofMillis(100);
-    private static final int QUIET_ATTEMPTS = 20;
+    private static final int QUIET_ATTEMPTS = 10;
     private static final Duration LONG_QUERY = Duration.ofMinutes(1);
 
     private final Workload workload;
@@ -47,7 +47,7 @@ final class Race
         this.method = method;
     }
 
-    static Outcome run(Workload workload, Method method, Map<Side, LocalServer> servers, TableStore store, Minio minio)
+    static Outcome run(Workload workload, Method method, Map<Side, LocalServer> servers, Bucket store, Minio minio)
             throws IOException, InterruptedException
     {
         for (TableContent table : workload.tables().values()) {
@@ -120,7 +120,7 @@ final class Race
     {
         // A fast side must not reach the table's next checkpoint by warming up more often
         int mostRuns = workload.access() == Workload.Access.COPY_FOR_EACH_SIDE ? Definition.CHECKPOINT_INTERVAL / 2 : Integer.MAX_VALUE;
-        Instant end = Instant.now().plusSeconds(method.warmUpSeconds);
+        Instant end = Instant.now().plus(method.warmUp(workload.goal()));
         for (int run = 0; run == 0 || (run < mostRuns && Instant.now().isBefore(end)); run++) {
             lane.trial().prepare();
             Trial.Sample sample = lane.trial().run(method.repetitions + run, false);

@@ -70,7 +70,7 @@ enum Side
         if (this == SILT) {
             catalog.put("connector.name", "silt");
             catalog.put("fs.s3.enabled", "true");
-            catalog.put("delta.warehouse", TableStore.url(TableStore.scratchPrefix()));
+            catalog.put("delta.warehouse", Bucket.url(Bucket.scratchPrefix()));
             catalog.putAll(siltProperties);
         }
         else {

@@ -30,16 +30,16 @@ final class Trial
 
     private final Workload workload;
     private final LocalServer server;
-    private final TableStore store;
+    private final Bucket store;
     private final Minio minio;
     private final List<Client> clients = new ArrayList<>();
     private final Set<String> registered = new HashSet<>();
-    private final String scratch = TableStore.scratchPrefix();
+    private final String scratch = Bucket.scratchPrefix();
     private int copies;
 
     record Sample(Duration time, long requests, List<String> answer, boolean wrong) {}
 
-    Trial(Workload workload, LocalServer server, TableStore store, Minio minio)
+    Trial(Workload workload, LocalServer server, Bucket store, Minio minio)
     {
         this.workload = workload;
         this.server = server;
@@ -69,7 +69,7 @@ final class Trial
                 store.copy(prefix, copy);
                 prefix = copy;
             }
-            execute("CALL system.register_table('%s', '%s', '%s')".formatted(SCHEMA, name, TableStore.url(prefix)));
+            execute("CALL system.register_table('%s', '%s', '%s')".formatted(SCHEMA, name, Bucket.url(prefix)));
             registered.add(name);
         }
         if (unseen) {
@@ -80,7 +80,7 @@ final class Trial
     Sample run(int number, boolean checked)
             throws SQLException, IOException, InterruptedException
     {
-        Workload.Run run = new Workload.Run(number, TableStore.url(scratch + "/created-" + number));
+        Workload.Run run = new Workload.Run(number, Bucket.url(scratch + "/created-" + number));
         List<String> statements = workload.statements().apply(run);
         Optional<List<String>> expected = Optional.empty();
         if (checked && workload.reference().isPresent()) {

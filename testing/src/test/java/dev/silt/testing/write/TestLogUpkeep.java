@@ -79,7 +79,7 @@ final class TestLogUpkeep
         Checkpoint checkpoint = Checkpoint.open(store, LogListing.from(store, 0).checkpoints().get(6L));
         assertThat(checkpoint.tableActions()).contains(new SetTransaction("stream", 7, OptionalLong.empty()))
                 .filteredOn(DomainMetadata.class::isInstance).containsExactly(new DomainMetadata("kept", "{}", false));
-        assertThat(checkpoint.chunks(store, 0).flatMap(chunk -> new FileGroup(chunk).addFiles()).toList()).hasSize(4).anyMatch(file -> file.tags().equals(Map.of("origin", "elsewhere")));
+        assertThat(checkpoint.chunks(store, true, 0).flatMap(chunk -> new FileGroup(chunk).addFiles()).toList()).hasSize(4).anyMatch(file -> file.tags().equals(Map.of("origin", "elsewhere")));
         List<Optional<String>> tombstones = new ArrayList<>();
         checkpoint.forEachTombstone(store, remove -> tombstones.add(remove.file().deletionVector().map(DeletionVectorDescriptor::pathOrInlineDv)));
         assertThat(tombstones).containsExactlyInAnyOrder(Optional.empty(), Optional.of(firstVector));

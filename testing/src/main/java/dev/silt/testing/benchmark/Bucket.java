@@ -21,7 +21,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The tables in the bucket: generated ones, which are kept for later runs, and scratch copies, which are not. */
-final class TableStore
+final class Bucket
         implements Closeable
 {
     private static final String BUCKET = "bench";
@@ -31,7 +31,7 @@ final class TableStore
     private final Path objects;
     private final Path staging;
 
-    TableStore(Minio minio, Path staging)
+    Bucket(Minio minio, Path staging)
             throws IOException
     {
         this.objects = minio.bucketFolder(BUCKET);
