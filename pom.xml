@@ -10,6 +10,12 @@
     <name>Silt</name>
     <description>Delta Lake for Trino</description>
 
+    <licenses>
+        <license>
+            <name>Apache-2.0</name>
+        </license>
+    </licenses>
+
     <modules>
         <module>metadata</module>
         <module>split</module>

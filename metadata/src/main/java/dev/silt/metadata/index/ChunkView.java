@@ -9,7 +9,6 @@ import io.airlift.slice.Slice;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.SqlMap;
 
-import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -23,7 +22,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 public final class ChunkView
 {
     private final FileChunk chunk;
-    private final Map<AddField, Block> blocks = new EnumMap<>(AddField.class);
+    private final Block[] blocks = new Block[AddField.ROW.children().size()];
 
     public ChunkView(FileChunk chunk)
     {
@@ -89,8 +88,12 @@ public final class ChunkView
         return block.isNull(position) ? ImmutableMap.of() : JsonBlocks.toMap((SqlMap) field.type().getObject(block, position));
     }
 
+    @SuppressWarnings("EnumOrdinal") // this runs for each field of each file
     private Block block(AddField field)
     {
-        return blocks.computeIfAbsent(field, chunk::unpack);
+        if (blocks[field.ordinal()] == null) {
+            blocks[field.ordinal()] = chunk.unpack(field);
+        }
+        return blocks[field.ordinal()];
     }
 }

@@ -1,5 +1,6 @@
 package dev.silt.metadata.index;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.silt.metadata.action.AddFile;
@@ -15,6 +16,7 @@ import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.airlift.slice.SizeOf.sizeOf;
@@ -32,8 +34,9 @@ public final class FileChunk
 
     private static final int OVERHEAD_BYTES = 512;
 
-    // Sorted; each holds a path's hash above the file's position
+    // Each holds a path's hash above the file's position. They are sorted when a commit first looks a path up.
     private final long[] pathHashes;
+    private final Supplier<long[]> sortedHashes = Suppliers.memoize(this::sortHashes);
     private final Derivations derived = new Derivations();
 
     // Without the fields that are null for every file
@@ -82,7 +85,6 @@ public final class FileChunk
         for (int position = 0; position < pathHashes.length; position++) {
             pathHashes[position] = FileKeySet.pathHash(FileKeySet.key(root, VARCHAR.getSlice(paths, position))) | position;
         }
-        Arrays.sort(pathHashes);
         hold(Maps.transformValues(Maps.filterValues(columns, block -> !Nulls.all(block)), Plain::new));
     }
 
@@ -131,6 +133,12 @@ public final class FileChunk
 
     long[] pathHashes()
     {
+        return sortedHashes.get();
+    }
+
+    private long[] sortHashes()
+    {
+        Arrays.sort(pathHashes);
         return pathHashes;
     }
 }

@@ -72,7 +72,7 @@ public final class FileKeySet
      */
     public FileGroup find(FileGroup group)
     {
-        BitSet candidates = candidates(group.chunk().pathHashes());
+        BitSet candidates = paths.isEmpty() ? new BitSet(0) : candidates(group.chunk().pathHashes());
         if (candidates.isEmpty()) {
             return group.none();
         }

@@ -17,6 +17,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  */
 final class JsonScanner
 {
+    private static final int MAX_SAFE_DIGITS = 18;
+
     private byte[] bytes = new byte[0];
     private int position;
     private int limit;
@@ -136,7 +138,16 @@ final class JsonScanner
     @Nullable
     Long wholeNumber()
     {
-        return quoted ? null : Longs.tryParse(new String(bytes, start, end - start, ISO_8859_1));
+        if (quoted) {
+            return null;
+        }
+        // Most are short and positive, and need no string
+        long value = 0;
+        int next = start;
+        while (next < end && next - start < MAX_SAFE_DIGITS && bytes[next] >= '0' && bytes[next] <= '9') {
+            value = value * 10 + (bytes[next++] - '0');
+        }
+        return next == end && end > start ? Long.valueOf(value) : Longs.tryParse(new String(bytes, start, end - start, ISO_8859_1));
     }
 
     private byte peek()

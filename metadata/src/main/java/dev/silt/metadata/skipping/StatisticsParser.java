@@ -13,6 +13,7 @@ import jakarta.annotation.Nullable;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -166,7 +167,7 @@ final class StatisticsParser
 
         private final Map<String, Node> children = new HashMap<>();
         // Files mostly list their columns in one order, so the last file's names predict this one's
-        private final Map<Section, List<Name>> lastSeen = Maps.toMap(EnumSet.allOf(Section.class), _ -> new ArrayList<>());
+        private final Map<Section, List<Name>> lastSeen = new EnumMap<>(Maps.toMap(EnumSet.allOf(Section.class), _ -> new ArrayList<>()));
         @Nullable
         private Slot slot;
 

@@ -93,7 +93,7 @@ public final class SnapshotCache
     private Snapshot get(TableStore store, Key key)
     {
         // The rest of the bound is for reading the checkpoint, and later for the statistics that queries parse and for new commits
-        SnapshotLoader loader = new SnapshotLoader(store, maxBytes / 4 * 3, snapshot -> reweigh(key, snapshot));
+        SnapshotLoader loader = new SnapshotLoader(store, maxBytes / 10 * 7, snapshot -> reweigh(key, snapshot));
 
         // Queries on an unchanged table do not wait for each other
         Snapshot cached = snapshots.getIfPresent(key);

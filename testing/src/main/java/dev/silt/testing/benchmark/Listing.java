@@ -87,6 +87,8 @@ record Listing(KeyedTable table, boolean warm, boolean filtered)
         ListMultimap<Side, List<String>> answers = ArrayListMultimap.create();
         for (int run = 0; run < method.repetitions; run++) {
             sides.forEach((side, listing) -> {
+                // Neither side pays for the other's garbage
+                System.gc();
                 long start = System.nanoTime();
                 LongSummaryStatistics files = listing.get();
                 seconds.put(side, (System.nanoTime() - start) / 1e9);

@@ -119,15 +119,16 @@ final class Workloads
     {
         KeyedTable wide = new KeyedTable(new RowShape(Math.max(20, sizes.columns), sizes.keyType, sizes.seed), sizes.snapshotFiles, 10, Trait.CHECKPOINT);
         Goal withinCache = new GrowsAtMost(Side.SMALL_CACHE_MEGABYTES, Optional.empty());
-        MergeSource source = MergeSource.scattered(large, 10 * sizes.mergeKeys);
-        String join = "SELECT checksum((source.customer, source.amount, source.status, source.note, source.updated, target.id)) FROM target RIGHT JOIN source ON target.id = source.id";
+        Workload merge = merge("memory-merge-10x", new GrowsAtMost(OPEN_FILE_MEGABYTES, Optional.of("memory-merge-idle")), large, MergeSource.scattered(large, 10 * sizes.mergeKeys));
+        // The same join, from which no row reaches a sink
+        String idleMerge = merge.statements().apply(new Run(0, "")).getFirst().replace("MATCHED THEN", "MATCHED AND source.amount + source.customer < 0 THEN");
         return ImmutableList.of(
                 lookup("memory-snapshot", new RetainsAtMost(300, wide.files()), wide),
                 lookup("memory-uncached-lookup", withinCache, tenTimesMany).inCatalog(Side.SMALL_CACHE_CATALOG),
                 Workload.of("memory-uncached-checkpoint", withinCache, ImmutableMap.of(TARGET, tenTimesMany), COPY_FOR_EACH_RUN, _ -> "ALTER TABLE target EXECUTE checkpoint")
                         .inCatalog(Side.SMALL_CACHE_CATALOG),
-                Workload.of("memory-merge-join", new Goal.HeapControl(), ImmutableMap.of(TARGET, large, "source", source), SHARED, _ -> join),
-                merge("memory-merge-10x", new GrowsAtMost(OPEN_FILE_MEGABYTES, Optional.of("memory-merge-join")), large, source));
+                Workload.of("memory-merge-idle", new Goal.HeapControl(), merge.tables(), COPY_FOR_EACH_RUN, _ -> idleMerge),
+                merge);
     }
 
     private List<Workload> tpch()
