@@ -108,7 +108,7 @@ public final class BaseFiles
                 }
             }
         }
-        catch (RuntimeException e) {
+        catch (RuntimeException | Error e) {
             groups.close();
             throw e;
         }

@@ -79,6 +79,14 @@ public final class FileIndex
         return content().base().isEmpty();
     }
 
+    /**
+     * Whether some chunks are yet to be compressed, as they soon will be.
+     */
+    public boolean isShrinking()
+    {
+        return !content().groups().stream().allMatch(group -> group.chunk().isPacked());
+    }
+
     public long retainedBytes()
     {
         Content current = content();

@@ -1,9 +1,13 @@
 package dev.silt.metadata.parquet;
 
 import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.ParquetReaderUtils;
+import io.trino.parquet.metadata.ColumnChunkMetadata;
 import io.trino.parquet.metadata.PrunedBlockMetadata;
 import io.trino.parquet.reader.ParquetReader;
 import io.trino.parquet.reader.RowGroupInfo;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.io.api.Binary;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -15,7 +19,7 @@ import java.util.List;
  */
 final class FirstBatch
 {
-    // A dictionary hides the width of its values, so the reader must still have room to learn
+    // Rows differ in width, so the reader must still have room to learn
     private static final int MAX_ROWS = 1024;
     private static final VarHandle NEXT_BATCH_SIZE = nextBatchSize();
 
@@ -27,9 +31,17 @@ final class FirstBatch
             return;
         }
         PrunedBlockMetadata first = rowGroups.getFirst().prunedBlockMetadata();
-        long bytes = first.getColumns().stream().mapToLong(column -> Math.max(column.getTotalUncompressedSize(), column.getValueCount() * Long.BYTES)).sum();
-        long bytesPerRow = Math.max(1, bytes / Math.max(1, first.getRowCount()));
+        long bytesPerRow = Math.max(1, first.getColumns().stream().mapToLong(column -> bytesPerRow(column, Math.max(1, first.getRowCount()))).sum());
         NEXT_BATCH_SIZE.set(reader, Math.clamp(options.getMaxReadBlockSize().toBytes() / 16 / bytesPerRow, 1, MAX_ROWS));
+    }
+
+    private static long bytesPerRow(ColumnChunkMetadata column, long rows)
+    {
+        // Unless all pages use the dictionary, the reader copies a value out of it for each row, and one value may be all of the chunk
+        boolean copiesValues = column.getPrimitiveType().getPrimitiveTypeName().javaType == Binary.class
+                && column.getEncodings().stream().anyMatch(Encoding::usesDictionary)
+                && !ParquetReaderUtils.isOnlyDictionaryEncodingPages(column);
+        return Math.max(column.getTotalUncompressedSize() / (copiesValues ? 1 : rows), column.getValueCount() / rows * Long.BYTES);
     }
 
     private static VarHandle nextBatchSize()

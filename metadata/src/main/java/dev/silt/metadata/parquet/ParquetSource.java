@@ -4,6 +4,7 @@ import io.airlift.slice.Slice;
 import io.trino.filesystem.TrinoInput;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.parquet.AbstractParquetDataSource;
+import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetDataSourceId;
 import io.trino.parquet.ParquetReaderOptions;
 import jakarta.annotation.Nullable;
@@ -53,9 +54,9 @@ final class ParquetSource
     /**
      * The same bytes, for another thread.
      */
-    ParquetSource duplicate()
+    ParquetDataSource duplicate()
     {
-        return new ParquetSource(file, getEstimatedSize(), options, tail);
+        return tail.length() == getEstimatedSize() ? new WholeFileSource(getId(), tail) : new ParquetSource(file, getEstimatedSize(), options, tail);
     }
 
     /**

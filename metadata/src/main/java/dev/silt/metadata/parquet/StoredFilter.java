@@ -14,6 +14,7 @@ import io.trino.spi.predicate.SortedRangeSet;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.predicate.ValueSet;
 import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.joda.time.DateTimeZone;
@@ -50,7 +51,8 @@ record StoredFilter(StoredField schema, FieldBinder binder)
         Map<ColumnDescriptor, Domain> domains = new HashMap<>(filter.getDomains().orElseThrow());
         for (Map.Entry<ColumnDescriptor, Domain> entry : domains.entrySet()) {
             Domain domain = entry.getValue();
-            if (!(domain.getValues() instanceof SortedRangeSet ranges) || ranges.getRangeCount() <= FEW_RANGES) {
+            // Floating-point ranges must not become single values, which a bloom filter would be asked for with one of the two zeros
+            if (!(domain.getValues() instanceof SortedRangeSet ranges) || ranges.getRangeCount() <= FEW_RANGES || TypeUtils.typeHasNaN(domain.getType())) {
                 continue;
             }
             List<Domain> stored = new ArrayList<>();

@@ -6,6 +6,7 @@ import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.primitives.Ints;
 import dev.silt.metadata.log.LogListing;
+import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.airlift.units.DataSize;
@@ -13,9 +14,12 @@ import jakarta.annotation.Nullable;
 
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 /**
  * Keeps snapshots within a bound in bytes. It saves work and never serves old data: every call lists the log.
@@ -149,6 +153,9 @@ public final class SnapshotCache
         Snapshot cached = snapshots.asMap().get(key);
         if (cached != null) {
             snapshots.asMap().replace(key, cached, cached);
+            if (cached.loadedState().filter(state -> state.files().isShrinking()).isPresent()) {
+                CompletableFuture.delayedExecutor(1, SECONDS, ReadAhead.executor()).execute(() -> reweigh(key, cached));
+            }
         }
     }
 }

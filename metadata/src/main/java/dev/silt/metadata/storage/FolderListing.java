@@ -2,6 +2,7 @@ package dev.silt.metadata.storage;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterators;
 import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
@@ -9,7 +10,9 @@ import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -103,13 +106,16 @@ public final class FolderListing
     {
         String url = store.root().url();
         int top = url.indexOf('/', url.indexOf("://") + 3);
+        List<Map.Entry<String, String>> logs = new ArrayList<>();
         for (int end = url.lastIndexOf('/'); top >= 0 && end >= top; end = url.lastIndexOf('/', end - 1)) {
-            String folder = url.substring(0, end);
-            if (LOG_FOLDERS.stream().anyMatch(log -> holdsLog(store, folder, log))) {
-                return Optional.of(folder);
+            for (String log : LOG_FOLDERS) {
+                logs.add(Map.entry(url.substring(0, end), log));
             }
         }
-        return Optional.empty();
+        try (CloseableIterator<Optional<String>> tables = ReadAhead.map(
+                logs.iterator(), ReadAhead.REQUESTS, log -> Optional.of(log.getKey()).filter(folder -> holdsLog(store, folder, log.getValue())))) {
+            return Iterators.tryFind(tables, Optional::isPresent).or(Optional.empty());
+        }
     }
 
     private static boolean holdsLog(TableStore store, String folder, String log)

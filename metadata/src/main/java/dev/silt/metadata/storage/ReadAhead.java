@@ -23,6 +23,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -96,9 +97,14 @@ public final class ReadAhead
         BlockingQueue<Supplier<Optional<T>>> buffer = new LinkedBlockingQueue<>(bufferSize);
         Queue<Supplier<CloseableIterator<T>>> waiting = new ConcurrentLinkedQueue<>(sources);
         List<Future<?>> producers = new ArrayList<>();
-        Runnable close = () -> producers.forEach(producer -> producer.cancel(true));
+        AtomicBoolean closed = new AtomicBoolean();
+        Runnable close = () -> {
+            // A storage client may swallow the interrupt
+            closed.set(true);
+            producers.forEach(producer -> producer.cancel(true));
+        };
         while (producers.size() < Math.min(parallelism, sources.size())) {
-            producers.add(THREADS.submit(() -> produce(waiting, buffer)));
+            producers.add(THREADS.submit(() -> produce(waiting, buffer, closed)));
         }
         return CloseableIterator.of(new AbstractIterator<>()
         {
@@ -158,7 +164,7 @@ public final class ReadAhead
     /**
      * Its last entry is empty, or throws what went wrong.
      */
-    private static <T> Void produce(Queue<Supplier<CloseableIterator<T>>> sources, BlockingQueue<Supplier<Optional<T>>> buffer)
+    private static <T> Void produce(Queue<Supplier<CloseableIterator<T>>> sources, BlockingQueue<Supplier<Optional<T>>> buffer, AtomicBoolean closed)
             throws InterruptedException
     {
         try {
@@ -166,6 +172,9 @@ public final class ReadAhead
                 try (CloseableIterator<T> elements = source.get()) {
                     while (elements.hasNext()) {
                         Optional<T> element = Optional.of(elements.next());
+                        if (closed.get()) {
+                            return null;
+                        }
                         buffer.put(() -> element);
                     }
                 }
@@ -182,7 +191,9 @@ public final class ReadAhead
             }
             return null;
         }
-        buffer.put(Optional::empty);
+        if (!closed.get()) {
+            buffer.put(Optional::empty);
+        }
         return null;
     }
 }

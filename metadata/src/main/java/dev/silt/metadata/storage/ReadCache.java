@@ -5,11 +5,12 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
 import io.airlift.units.DataSize;
 
+import java.time.Duration;
 import java.util.Optional;
 
 /**
  * What a scan needs of a file before its rows, such as its footer, kept for the next scan within a bound in bytes.
- * It is shared by all users, so it holds neither rows nor credentials.
+ * It holds neither rows nor credentials.
  */
 public final class ReadCache
 {
@@ -17,16 +18,39 @@ public final class ReadCache
 
     private static final int KEY_BYTES = 512;
 
-    private final Cache<Object, Entry> entries;
+    // So that it does not outlast a user's right to a file for long
+    private static final Duration LIFETIME = Duration.ofMinutes(15);
+
+    private final Cache<Key, Entry> entries;
+    private final String user;
+
+    private record Key(String user, Object content) {}
 
     private record Entry(Object value, long bytes) {}
 
     public ReadCache(DataSize maxSize)
     {
-        entries = CacheBuilder.newBuilder()
+        this("", CacheBuilder.newBuilder()
+                // More segments would each get only a share of the bound
+                .concurrencyLevel(1)
+                .expireAfterWrite(LIFETIME)
                 .maximumWeight(maxSize.toBytes())
-                .weigher((Object _, Entry entry) -> Ints.saturatedCast(KEY_BYTES + entry.bytes()))
-                .build();
+                .weigher((Key _, Entry entry) -> Ints.saturatedCast(KEY_BYTES + entry.bytes()))
+                .build());
+    }
+
+    private ReadCache(String user, Cache<Key, Entry> entries)
+    {
+        this.user = user;
+        this.entries = entries;
+    }
+
+    /**
+     * The entries of one user, within the same bound. A footer tells of a file's values, and storage may refuse the file to another user.
+     */
+    public ReadCache of(String otherUser)
+    {
+        return new ReadCache(otherUser, entries);
     }
 
     /**
@@ -34,11 +58,11 @@ public final class ReadCache
      */
     public <T> Optional<T> find(Object key, Class<T> type)
     {
-        return Optional.ofNullable(entries.getIfPresent(key)).map(entry -> type.cast(entry.value()));
+        return Optional.ofNullable(entries.getIfPresent(new Key(user, key))).map(entry -> type.cast(entry.value()));
     }
 
     public void put(Object key, Object value, long bytes)
     {
-        entries.put(key, new Entry(value, bytes));
+        entries.put(new Key(user, key), new Entry(value, bytes));
     }
 }

@@ -26,11 +26,14 @@ import org.apache.hadoop.conf.Configuration;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.function.Supplier;
+
+import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 
 /**
  * A row of the benchmark that races the Java API against Delta Kernel, in this process and on a local copy of the log.
@@ -87,7 +90,8 @@ record Listing(KeyedTable table, boolean warm, boolean filtered)
         ListMultimap<Side, List<String>> answers = ArrayListMultimap.create();
         for (int run = 0; run < method.repetitions; run++) {
             sides.forEach((side, listing) -> {
-                // Neither side pays for the other's garbage
+                // Neither side pays for the other's garbage, or for the compression that follows Silt's first listing
+                sleepUninterruptibly(Duration.ofMillis(warm ? 0 : 750));
                 System.gc();
                 long start = System.nanoTime();
                 LongSummaryStatistics files = listing.get();

@@ -4,10 +4,13 @@ import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.testing.LogFixture;
 import dev.silt.testing.SqlTest;
 import io.trino.Session;
+import io.trino.spi.security.Identity;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -77,6 +80,19 @@ final class TestStorageRequests
 
         assertThat(requests(folder(table), scan)).filteredOn(request -> !request.contains("_delta_log")).hasSize(3);
         assertThat(requests(folder(table), scan)).filteredOn(request -> !request.contains("_delta_log")).singleElement().asString().startsWith("READ part-");
+
+        // Storage may refuse another user the footer
+        Session other = Session.builder(session).setIdentity(Identity.ofUser("other")).build();
+        assertThat(requests(folder(table), () -> execute(other, "SELECT count(comment) FROM %s", table))).filteredOn(request -> !request.contains("_delta_log")).hasSize(3);
+    }
+
+    @Test
+    void manyRangesFindNegativeZero()
+    {
+        String table = create("WITH (parquet_bloom_filter_columns = ARRAY['d']) AS SELECT * FROM (VALUES -0e0, -5.5e0, 100.5e0) t(d)");
+        String values = IntStream.rangeClosed(0, 40).mapToObj(value -> value + "e0").collect(joining(", "));
+
+        assertQuery("SELECT count(d) FROM %s WHERE d IN (%s) OR d > 1e9", table, values).matches("VALUES BIGINT '1'");
     }
 
     @Test
