@@ -14,12 +14,12 @@ import java.util.Optional;
  */
 public final class ReadCache
 {
-    public static final ReadCache NONE = new ReadCache(DataSize.ofBytes(0));
-
     private static final int KEY_BYTES = 512;
 
     // So that it does not outlast a user's right to a file for long
     private static final Duration LIFETIME = Duration.ofMinutes(15);
+
+    public static final ReadCache NONE = new ReadCache(DataSize.ofBytes(0));
 
     private final Cache<Key, Entry> entries;
     private final String user;
