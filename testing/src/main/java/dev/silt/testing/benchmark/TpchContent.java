@@ -32,7 +32,13 @@ record TpchContent(String table, double scale)
         try {
             String text = Resources.toString(Resources.getResource("io/trino/tpch/queries/q%s.sql".formatted(number)), UTF_8);
             // Query 15 comes as a view and a query
-            return text.replaceFirst("(?s)CREATE OR REPLACE VIEW (\\w+) AS(.*?);", "WITH $1 AS ($2)").replace(";", "");
+            String query = text.replaceFirst("(?s)CREATE OR REPLACE VIEW (\\w+) AS(.*?);", "WITH $1 AS ($2)").replace(";", "");
+            // Trino 483 keeps more digits of a quotient than 476
+            return switch (number) {
+                case 8 -> "SELECT o_year, CAST(mkt_share AS decimal(18, 4)) FROM (%s)".formatted(query);
+                case 17 -> "SELECT CAST(avg_yearly AS decimal(18, 2)) FROM (%s)".formatted(query);
+                default -> query;
+            };
         }
         catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -83,7 +83,7 @@ final class TestStorageRequests
 
         // Storage may refuse another user the footer
         Session other = Session.builder(session).setIdentity(Identity.ofUser("other")).build();
-        assertThat(requests(folder(table), () -> execute(other, "SELECT count(comment) FROM %s", table))).filteredOn(request -> !request.contains("_delta_log")).hasSize(3);
+        assertThat(requests(folder(table), () -> execute(other, "SELECT max(comment) FROM %s", table))).filteredOn(request -> !request.contains("_delta_log")).hasSize(3);
     }
 
     @Test
