@@ -59,7 +59,8 @@ public final class SiltPageSourceProvider
         if (handle.procedure().isPresent()) {
             return procedures.pageSource(session, stores.open(session, handle.table()), handle, split, columns, memory);
         }
-        FileReader reader = new FileReader(stores.open(session, handle.table()), handle.scan().mapping(), Lists.transform(columns, Column.class::cast), properties.readerOptions(session), cache.of(session.getUser()));
+        FileReader reader = new FileReader(
+                stores.open(session, handle.table()), handle.scan().mapping(), Lists.transform(columns, Column.class::cast), properties.readerOptions(session), cache.of(session.getUser()));
         TupleDomain<Column> filter = handle.scan().unenforced().intersect(dynamicFilter.getCurrentPredicate().transformKeys(Column.class::cast));
         return new SplitPageSource(((FileSplit) split).ranges(), (range, fileMemory) -> reader.open(range, filter, fileMemory), memory);
     }

@@ -38,6 +38,13 @@ final class Statements
         return Workload.of(name, goal, ImmutableMap.of(TARGET, table), Access.COPY_FOR_EACH_RUN, _ -> sql).checkedBy(_ -> AGGREGATE);
     }
 
+    static Workload optimize(String name, Goal goal, KeyedTable table)
+    {
+        return change(name, goal, table, "ALTER TABLE target EXECUTE optimize")
+                .checkedBy(_ -> "SELECT *, (SELECT count(DISTINCT \"$path\") < %s FROM target) FROM (%s)".formatted(table.files(), AGGREGATE))
+                .expecting("SELECT *, true FROM (%s)".formatted(AGGREGATE));
+    }
+
     static Workload insert(String name, Goal goal, KeyedTable table)
     {
         return Workload.of(name, goal, ImmutableMap.of(TARGET, table), Access.COPY_FOR_EACH_SIDE, run -> insertRow(table, table.rowCount() + run.number()))

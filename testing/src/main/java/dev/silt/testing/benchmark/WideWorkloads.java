@@ -71,7 +71,7 @@ final class WideWorkloads
                 query("history", NO_SLOWER, commits, "SELECT version, operation FROM \"target$history\" WHERE version > 100 ORDER BY version DESC LIMIT 10"),
                 firstLookup("v2-first", NO_SLOWER, sidecars),
                 query("files", NO_SLOWER, sidecars, "SELECT count(path), sum(size), sum(record_count) FROM \"target$files\""),
-                change("clustering", NO_SLOWER, new KeyedTable(shape, files, ROWS_PER_FILE, Trait.CLUSTERED), "ALTER TABLE target EXECUTE optimize"),
+                Statements.optimize("clustering", NO_SLOWER, new KeyedTable(shape, files, ROWS_PER_FILE, Trait.CLUSTERED)),
                 change("vacuum", NO_SLOWER, new KeyedTable(shape, 200 * scale, 10, Trait.REMOVED_FILES), "CALL system.vacuum('bench', 'target', '0s')"),
                 Workload.concurrent("clients-read", NO_SLOWER, plain, Access.SHARED, CLIENTS, lookups),
                 Statements.concurrentUpdates("clients-update", new KeyedTable(shape, 2, 1000), CLIENTS, CLIENTS * scale));

@@ -86,8 +86,7 @@ final class Workloads
                 query("large-scan", new Faster(1.25), large, AGGREGATE),
                 query("large-scan-vectors", new Faster(1.25), vectors, AGGREGATE),
                 query("small-files-scan", new Faster(2), smallFiles, AGGREGATE),
-                change("small-files-optimize", new Faster(2), smallFiles, "ALTER TABLE target EXECUTE optimize")
-                        .checkedBy(_ -> "SELECT *, (SELECT count(DISTINCT \"$path\") < 10 FROM target) FROM (%s)".formatted(AGGREGATE)),
+                Statements.optimize("small-files-optimize", new Faster(2), smallFiles),
                 concurrentUpdates("small-concurrent", small, 8, 40),
                 change("large-delete", new Faster(2.5), large, "DELETE FROM target WHERE " + ONE_PERCENT),
                 change("large-update", new Faster(1.5), large, "UPDATE target SET amount = amount + 1 WHERE " + ONE_PERCENT),
