@@ -101,10 +101,6 @@
                     <groupId>com.github.luben</groupId>
                     <artifactId>zstd-jni</artifactId>
                 </exclusion>
-                <exclusion>
-                    <groupId>org.xerial.snappy</groupId>
-                    <artifactId>snappy-java</artifactId>
-                </exclusion>
                 <!-- The translator of Hive's views, which Silt does not read -->
                 <exclusion>
                     <groupId>io.trino.coral</groupId>

@@ -13,6 +13,8 @@ import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.RealType;
 import io.trino.spi.type.Type;
 
+import java.util.Arrays;
+
 /**
  * The order of the values that statistics give bounds for.
  */
@@ -44,32 +46,68 @@ public final class BlockOrder
     }
 
     /**
-     * A number that is cheaper to compare: if one value's is less than another's, so is the value.
+     * Numbers that are cheaper to compare: if one value's is less than another's, so is the value. Each kind of block has a loop of its own, for speed.
      */
-    static long prefix(Type type, ValueBlock block, int position)
+    static long[] prefixes(Type type, ValueBlock block, int[] positions)
     {
-        return switch (block) {
-            case LongArrayBlock longs when type instanceof DoubleType -> {
-                long bits = Double.doubleToLongBits(Double.longBitsToDouble(longs.getLong(position)));
-                yield bits ^ (bits >> (Long.SIZE - 1) & Long.MAX_VALUE);
+        long[] prefixes = new long[positions.length];
+        switch (block) {
+            case LongArrayBlock longs -> {
+                boolean isDouble = type instanceof DoubleType;
+                for (int i = 0; i < prefixes.length; i++) {
+                    long bits = longs.getLong(positions[i]);
+                    prefixes[i] = isDouble ? prefix(Double.longBitsToDouble(bits)) : bits;
+                }
             }
-            case LongArrayBlock longs -> longs.getLong(position);
-            case IntArrayBlock integers when !(type instanceof RealType) -> integers.getInt(position);
-            case Fixed12Block timestamps -> DateTimeEncoding.unpackMillisUtc(timestamps.getFixed12First(position));
-            case VariableWidthBlock strings -> firstBytes(strings.getRawSlice(), strings.getRawSliceOffset(position), strings.getSliceLength(position)) ^ Long.MIN_VALUE;
-            default -> 0;
-        };
+            case IntArrayBlock integers -> {
+                boolean isReal = type instanceof RealType;
+                for (int i = 0; i < prefixes.length; i++) {
+                    int bits = integers.getInt(positions[i]);
+                    prefixes[i] = isReal ? prefix(Float.intBitsToFloat(bits)) : bits;
+                }
+            }
+            case Fixed12Block timestamps -> {
+                for (int i = 0; i < prefixes.length; i++) {
+                    prefixes[i] = DateTimeEncoding.unpackMillisUtc(timestamps.getFixed12First(positions[i]));
+                }
+            }
+            case VariableWidthBlock strings -> {
+                for (int i = 0; i < prefixes.length; i++) {
+                    prefixes[i] = prefix(strings.getRawSlice(), strings.getRawSliceOffset(positions[i]), strings.getSliceLength(positions[i]));
+                }
+            }
+            case Int128ArrayBlock decimals -> Arrays.setAll(prefixes, i -> decimals.getInt128High(positions[i]));
+            default -> Arrays.setAll(prefixes, i -> type.getLong(block, positions[i]));
+        }
+        return prefixes;
     }
 
-    private static long firstBytes(Slice bytes, int offset, int length)
+    /**
+     * Whether all values that share this one's prefix are equal to it.
+     */
+    static boolean isPrefixExact(ValueBlock block, int position)
     {
+        return block instanceof VariableWidthBlock strings ? strings.getSliceLength(position) < Long.BYTES : !(block instanceof Fixed12Block || block instanceof Int128ArrayBlock);
+    }
+
+    private static long prefix(double value)
+    {
+        long bits = Double.doubleToLongBits(value);
+        return bits ^ (bits >> (Long.SIZE - 1) & Long.MAX_VALUE);
+    }
+
+    // Seven bytes, and then the length up to eight
+    private static long prefix(Slice bytes, int offset, int length)
+    {
+        long first = 0;
         if (length >= Long.BYTES) {
-            return Long.reverseBytes(bytes.getLong(offset));
+            first = Long.reverseBytes(bytes.getLong(offset)) & ~0xFFL;
         }
-        long result = 0;
-        for (int i = 0; i < length; i++) {
-            result |= (long) bytes.getUnsignedByte(offset + i) << (Byte.SIZE * (Long.BYTES - 1 - i));
+        else {
+            for (int i = 0; i < length; i++) {
+                first |= (long) bytes.getUnsignedByte(offset + i) << (Byte.SIZE * (Long.BYTES - 1 - i));
+            }
         }
-        return result;
+        return (first | Math.min(length, Long.BYTES)) ^ Long.MIN_VALUE;
     }
 }

@@ -2,14 +2,15 @@ package dev.silt.merge.file;
 
 import dev.silt.metadata.schema.PortableBounds;
 import dev.silt.metadata.schema.StatisticsJson;
+import io.trino.spi.block.Bitmap;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.LongArrayBlock;
+import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.ValueBlock;
-import io.trino.spi.type.DoubleType;
 import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 import jakarta.annotation.Nullable;
 
+import java.util.Arrays;
 import java.util.Optional;
 
 import static io.trino.spi.type.BooleanType.BOOLEAN;
@@ -36,57 +37,57 @@ final class ColumnCollector
 
     void add(Block block)
     {
-        if (block instanceof LongArrayBlock longs && ordered && !(type instanceof DoubleType) && !longs.mayHaveNull() && longs.getPositionCount() > 0) {
-            addLongs(longs);
+        ValueBlock values = block.getUnderlyingValueBlock();
+        int[] positions = presentPositions(block);
+        nullCount += block.getPositionCount() - positions.length;
+        if (!ordered || positions.length == 0) {
             return;
         }
-        ValueBlock values = block.getUnderlyingValueBlock();
-        int lowest = -1;
-        int highest = -1;
-        long lowPrefix = 0;
-        long highPrefix = 0;
-        for (int i = 0; i < block.getPositionCount(); i++) {
-            int position = block.getUnderlyingValuePosition(i);
-            if (values.isNull(position)) {
-                nullCount++;
-            }
-            // A dictionary repeats positions
-            else if (ordered && position != lowest && position != highest) {
-                long prefix = BlockOrder.prefix(type, values, position);
-                if (highest < 0 || prefix > highPrefix || (prefix == highPrefix && BlockOrder.compare(type, values, position, values, highest) > 0)) {
-                    highest = position;
-                    highPrefix = prefix;
-                }
-                if (lowest < 0 || prefix < lowPrefix || (prefix == lowPrefix && BlockOrder.compare(type, values, position, values, lowest) < 0)) {
-                    lowest = position;
-                    lowPrefix = prefix;
-                }
-            }
-        }
-        if (lowest >= 0) {
-            widen(values, lowest, highest);
-        }
-    }
-
-    // The commonest case, in a loop that sees one kind of block
-    private void addLongs(LongArrayBlock values)
-    {
+        long[] prefixes = BlockOrder.prefixes(type, values, positions);
         int lowest = 0;
         int highest = 0;
-        long low = values.getLong(0);
-        long high = low;
-        for (int position = 1; position < values.getPositionCount(); position++) {
-            long value = values.getLong(position);
-            if (value < low) {
-                low = value;
-                lowest = position;
+        for (int i = 1; i < prefixes.length; i++) {
+            if (prefixes[i] > prefixes[highest] || (prefixes[i] == prefixes[highest] && breakTie(values, positions[i], positions[highest]) > 0)) {
+                highest = i;
             }
-            else if (value > high) {
-                high = value;
-                highest = position;
+            else if (prefixes[i] < prefixes[lowest] || (prefixes[i] == prefixes[lowest] && breakTie(values, positions[i], positions[lowest]) < 0)) {
+                lowest = i;
             }
         }
-        widen(values, lowest, highest);
+        widen(values, positions[lowest], positions[highest]);
+    }
+
+    private int breakTie(ValueBlock values, int left, int right)
+    {
+        // A dictionary repeats positions
+        return left == right || BlockOrder.isPrefixExact(values, left) ? 0 : BlockOrder.compare(type, values, left, values, right);
+    }
+
+    /**
+     * Where the underlying block holds each value that is not null.
+     */
+    private static int[] presentPositions(Block block)
+    {
+        int[] positions = new int[block.getPositionCount()];
+        if (block instanceof DictionaryBlock dictionary) {
+            System.arraycopy(dictionary.getRawIds(), dictionary.getRawIdsOffset(), positions, 0, positions.length);
+        }
+        else if (block instanceof ValueBlock) {
+            for (int i = 0; i < positions.length; i++) {
+                positions[i] = i;
+            }
+        }
+        Bitmap validity = block.getUnderlyingValueBlock().getValidityBitmap().orElse(null);
+        if (validity == null) {
+            return positions;
+        }
+        int count = 0;
+        for (int position : positions) {
+            if (Bitmap.isSet(validity.getRawWords(), validity.getRawBitOffset(), position)) {
+                positions[count++] = position;
+            }
+        }
+        return Arrays.copyOf(positions, count);
     }
 
     private void widen(ValueBlock values, int lowest, int highest)

@@ -4,6 +4,9 @@ import com.google.common.collect.ImmutableList;
 import dev.silt.metadata.schema.Micros;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.block.ValueBlock;
+import io.trino.spi.type.DecimalType;
+import io.trino.spi.type.Int128;
+import io.trino.spi.type.SmallintType;
 import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.spi.type.Type;
 import org.junit.jupiter.api.Test;
@@ -34,6 +37,9 @@ final class TestBlockOrder
         check(BIGINT, random::nextLong);
         check(INTEGER, () -> (long) random.nextInt());
         check(REAL, () -> (long) Float.floatToIntBits((float) random.nextGaussian()));
+        check(REAL, () -> (long) Float.floatToRawIntBits(doubles.get(random.nextInt(doubles.size())).floatValue()));
+        check(SmallintType.SMALLINT, () -> random.nextLong(-9, 9));
+        check(DecimalType.createDecimalType(38), () -> Int128.valueOf(random.nextLong(-2, 2), random.nextLong(-2, 2)));
         check(DOUBLE, () -> doubles.get(random.nextInt(doubles.size())));
         check(TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS, () -> Micros.toNative(TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS, random.nextLong(-5000, 5000)));
         check(VARCHAR, () -> utf8Slice(random.ints(random.nextInt(11), 0, 3).mapToObj(index -> "\0aé".substring(index, index + 1)).collect(joining())));
@@ -44,10 +50,13 @@ final class TestBlockOrder
         BlockBuilder builder = type.createBlockBuilder(null, 100);
         Stream.generate(values).limit(100).forEach(value -> writeNativeValue(type, builder, value));
         ValueBlock block = builder.buildValueBlock().getRegion(3, 90);
-        List<Long> prefixes = IntStream.range(0, block.getPositionCount()).boxed()
-                .sorted((left, right) -> BlockOrder.compare(type, block, left, block, right))
-                .map(position -> BlockOrder.prefix(type, block, position))
-                .toList();
-        assertThat(prefixes).as("%s", type).isSorted();
+        long[] prefixes = BlockOrder.prefixes(type, block, IntStream.range(0, block.getPositionCount()).toArray());
+        for (int left = 0; left < prefixes.length; left++) {
+            for (int right = 0; right < prefixes.length; right++) {
+                if (prefixes[left] != prefixes[right] || BlockOrder.isPrefixExact(block, left)) {
+                    assertThat(Long.compare(prefixes[left], prefixes[right])).as("%s", type).isEqualTo(Integer.signum(BlockOrder.compare(type, block, left, block, right)));
+                }
+            }
+        }
     }
 }

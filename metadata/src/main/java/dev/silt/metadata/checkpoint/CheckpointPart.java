@@ -22,13 +22,11 @@ import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.metadata.BlockMetadata;
-import io.trino.parquet.metadata.ColumnChunkMetadata;
 import io.trino.spi.block.Block;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
 
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -112,7 +110,7 @@ final class CheckpointPart
     {
         StoredField add = file.schema().child("add").orElseThrow();
         long withJson = count(rowGroup, add.child(AddField.STATS.field().name()));
-        ParsedColumns parsed = new ParsedColumns(add, withStatistics, withJson != UNKNOWN_COUNT && withJson == count(rowGroup, AddField.ROW));
+        ParsedColumns parsed = new ParsedColumns(add, field -> add.child(field.name()).filter(stored -> isEmpty(rowGroup, stored)).isPresent(), withStatistics, withJson != UNKNOWN_COUNT && withJson == count(rowGroup, AddField.ROW));
         // One thread decodes the pages of a row group, while another makes chunks of them
         return batches(rowGroup, ImmutableList.of(parsed.fieldToRead()))
                 .pipe(batches -> ReadAhead.map(batches, 2, batch -> toChunk(batch.getFirst(), parsed)))
@@ -184,19 +182,24 @@ final class CheckpointPart
 
     private static long count(BlockMetadata rowGroup, Optional<StoredField> field)
     {
-        if (field.isEmpty()) {
-            return 0;
-        }
-        for (ColumnChunkMetadata column : rowGroup.columns()) {
-            if (field.get().children().isEmpty() && Arrays.equals(column.getPath().toArray(), field.get().descriptor().getPath()) && column.getStatistics().isNumNullsSet()) {
-                return column.getValueCount() - column.getStatistics().getNumNulls();
-            }
-        }
-        return UNKNOWN_COUNT;
+        return field.isEmpty() ? 0 : field.filter(leaf -> leaf.children().isEmpty())
+                .flatMap(leaf -> ParquetFile.chunk(rowGroup, leaf.descriptor()))
+                .filter(column -> column.getStatistics().isNumNullsSet())
+                .map(column -> column.getValueCount() - column.getStatistics().getNumNulls())
+                .orElse(UNKNOWN_COUNT);
+    }
+
+    /**
+     * Whether a map has no entries, or a struct or a plain field only nulls. Most tables leave most fields of an action so.
+     */
+    private static boolean isEmpty(BlockMetadata rowGroup, StoredField field)
+    {
+        return field.children().isEmpty() ? count(rowGroup, Optional.of(field)) == 0 : field.children().stream().allMatch(child -> isEmpty(rowGroup, child));
     }
 
     private static int[] presentPositions(Block block)
     {
-        return IntStream.range(0, block.getPositionCount()).filter(position -> !block.isNull(position)).toArray();
+        IntStream all = IntStream.range(0, block.getPositionCount());
+        return (block.mayHaveNull() ? all.filter(position -> !block.isNull(position)) : all).toArray();
     }
 }

@@ -24,6 +24,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 import static io.trino.spi.block.RowBlock.getRowFieldsFromBlock;
@@ -36,16 +37,19 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
  */
 final class ParsedColumns
 {
+    private static final Block NO_PARTITION = JsonBlocks.toBlock(AddField.PARTITION_VALUES.type(), ImmutableList.of(ActionJson.MAPPER.createObjectNode()));
+
     private final List<Field> plain;
     private final Optional<Field> statistics;
     private final Optional<Field> partitionValues;
 
     /**
+     * @param isEmpty tells the fields that no file has a value for, which need no decoding
      * @param hasAllStatistics whether each file is known to have its statistics as JSON
      */
-    ParsedColumns(StoredField add, boolean withStatistics, boolean hasAllStatistics)
+    ParsedColumns(StoredField add, Predicate<Field> isEmpty, boolean withStatistics, boolean hasAllStatistics)
     {
-        plain = AddField.ROW.children().stream().filter(field -> withStatistics || !field.equals(AddField.STATS.field())).toList();
+        plain = AddField.ROW.children().stream().filter(field -> (withStatistics || !field.equals(AddField.STATS.field())) && !isEmpty.test(field)).toList();
         statistics = add.child("stats_parsed").filter(_ -> withStatistics && !hasAllStatistics).map(StoredField::toField);
         partitionValues = add.child("partitionValues_parsed").map(StoredField::toField);
     }
@@ -59,9 +63,10 @@ final class ParsedColumns
             throws IOException
     {
         int count = plain.size();
-        List<Block> fields = new ArrayList<>(read.subList(0, count));
-        if (count < AddField.ROW.children().size()) {
-            fields.add(AddField.ROW.children().indexOf(AddField.STATS.field()), RunLengthEncodedBlock.create(VARCHAR, null, read.getFirst().getPositionCount()));
+        List<Block> fields = new ArrayList<>();
+        for (AddField field : AddField.values()) {
+            int index = plain.indexOf(field.field());
+            fields.add(index >= 0 ? read.get(index) : RunLengthEncodedBlock.create(field == AddField.PARTITION_VALUES ? NO_PARTITION : field.type().createNullBlock(), read.getFirst().getPositionCount()));
         }
         if (statistics.isPresent()) {
             int index = AddField.ROW.children().indexOf(AddField.STATS.field());

@@ -18,6 +18,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -30,7 +31,7 @@ public final class BaseFiles
     private static final Executor AFTER_FIRST_QUERY = CompletableFuture.delayedExecutor(250, MILLISECONDS, ReadAhead.executor());
 
     private final Source source;
-    private final long budgetBytes;
+    private final Budget budget;
     private final Lock loading = new ReentrantLock();
     private final AtomicBoolean listed = new AtomicBoolean();
 
@@ -43,10 +44,16 @@ public final class BaseFiles
         CloseableIterator<FileChunk> read(TableStore store, boolean withStatistics);
     }
 
-    public BaseFiles(Source source, long budgetBytes)
+    /**
+     * @param bytes the largest file list to keep in memory
+     * @param onShrink called once a list that is kept has been compressed
+     */
+    public record Budget(long bytes, Runnable onShrink) {}
+
+    public BaseFiles(Source source, Budget budget)
     {
         this.source = source;
-        this.budgetBytes = budgetBytes;
+        this.budget = budget;
     }
 
     Optional<List<FileGroup>> resident()
@@ -64,10 +71,13 @@ public final class BaseFiles
      */
     CloseableIterator<FileGroup> list(TableStore store)
     {
-        return !listed.getAndSet(true) || tooLarge ? source.read(store, false).map(FileGroup::new) : read(store);
+        return !listed.getAndSet(true) || tooLarge ? source.read(store, false).map(FileGroup::new) : read(store, _ -> {});
     }
 
-    CloseableIterator<FileGroup> read(TableStore store)
+    /**
+     * @param whileLoading work on a chunk that the caller is about to need, for the processors that decoding leaves idle
+     */
+    CloseableIterator<FileGroup> read(TableStore store, Consumer<FileChunk> whileLoading)
     {
         loading.lock();
         try {
@@ -76,7 +86,10 @@ public final class BaseFiles
                 return CloseableIterator.of(loaded);
             }
             if (!tooLarge) {
-                return load(source.read(store, true).map(FileGroup::new));
+                return load(source.read(store, true).pipe(chunks -> ReadAhead.map(chunks, ReadAhead.PROCESSORS, chunk -> {
+                    whileLoading.accept(chunk);
+                    return new FileGroup(chunk);
+                })));
             }
         }
         finally {
@@ -97,12 +110,12 @@ public final class BaseFiles
                 loaded.add(group);
                 plain.add(group);
                 plainBytes += group.retainedBytes();
-                if (plainBytes > (budgetBytes - packedBytes) / 2) {
+                if (plainBytes > (budget.bytes() - packedBytes) / 2) {
                     packedBytes += pack(plain);
                     plainBytes = 0;
                     plain.clear();
                 }
-                if (packedBytes > budgetBytes) {
+                if (packedBytes > budget.bytes()) {
                     tooLarge = true;
                     return groups.pipe(rest -> Iterators.concat(Iterables.consumingIterable(loaded).iterator(), rest));
                 }
@@ -112,7 +125,10 @@ public final class BaseFiles
             groups.close();
             throw e;
         }
-        AFTER_FIRST_QUERY.execute(() -> plain.forEach(group -> group.chunk().pack()));
+        AFTER_FIRST_QUERY.execute(() -> {
+            plain.forEach(group -> group.chunk().pack());
+            budget.onShrink().run();
+        });
         resident = ImmutableList.copyOf(loaded);
         return CloseableIterator.of(loaded);
     }

@@ -96,11 +96,6 @@ public final class FileChunk
         hold(Maps.transformEntries(fields, (field, values) -> values instanceof Plain ? new PackedBlock(field.type(), values.unpack()) : values));
     }
 
-    boolean isPacked()
-    {
-        return !(fields.get(AddField.PATH) instanceof Plain);
-    }
-
     private void hold(Map<AddField, Values> values)
     {
         fields = Maps.immutableEnumMap(values);

@@ -5,8 +5,11 @@ import dev.silt.metadata.action.DataFile;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
 
+import static com.google.common.base.Strings.nullToEmpty;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 /**
@@ -20,6 +23,27 @@ public final class FileGroup
     private final BitSet positions;
     private final int size;
     private final Derivations derived = new Derivations();
+    private volatile boolean listed;
+
+    private record Listing(List<DataFile> files)
+            implements Derivations.Derived
+    {
+        private static final int BYTES_PER_FILE = 160;
+        private static final int BYTES_PER_PART = 200;
+
+        @Override
+        public long retainedBytes()
+        {
+            long bytes = 0;
+            for (DataFile file : files) {
+                bytes += BYTES_PER_FILE + file.path().length() + file.deletionVector().map(vector -> BYTES_PER_PART + vector.pathOrInlineDv().length()).orElse(0);
+                for (Map.Entry<String, String> value : file.partitionValues().entrySet()) {
+                    bytes += BYTES_PER_PART + value.getKey().length() + nullToEmpty(value.getValue()).length();
+                }
+            }
+            return bytes;
+        }
+    }
 
     public FileGroup(FileChunk chunk)
     {
@@ -105,7 +129,30 @@ public final class FileGroup
         return positions.stream().mapToObj(view::dataFile).collect(toImmutableList());
     }
 
-    public List<AddFile> addFiles()
+    /**
+     * As {@link #dataFiles}, for a program that lists a table again and again. From the second call on, the objects are kept.
+     *
+     * @param room the bytes that may still be kept, from which these are taken
+     */
+    public List<DataFile> listedFiles(AtomicLong room)
+    {
+        Listing listing = derived.get(Listing.class, Listing.class);
+        if (listing == null) {
+            listing = new Listing(dataFiles());
+            if (listed && room.addAndGet(-listing.retainedBytes()) >= 0) {
+                derived.put(Listing.class, listing);
+            }
+            listed = true;
+        }
+        return listing.files();
+    }
+
+    public boolean isListingKept()
+    {
+        return derived.get(Listing.class, Listing.class) != null;
+    }
+
+public List<AddFile> addFiles()
     {
         ChunkView view = new ChunkView(chunk);
         return positions.stream().mapToObj(view::addFile).collect(toImmutableList());

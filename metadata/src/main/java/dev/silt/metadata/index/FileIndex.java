@@ -9,6 +9,7 @@ import dev.silt.metadata.storage.TableStore;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -37,7 +38,15 @@ public final class FileIndex
 
     public CloseableIterator<FileGroup> groups(TableStore store)
     {
-        return groups(base -> base.read(store));
+        return groups(store, _ -> {});
+    }
+
+    /**
+     * @param whileLoading is given the checkpoint's chunks as they are decoded, if this call has to load them
+     */
+    public CloseableIterator<FileGroup> groups(TableStore store, Consumer<FileChunk> whileLoading)
+    {
+        return groups(base -> base.read(store, whileLoading));
     }
 
     /**
@@ -67,7 +76,7 @@ public final class FileIndex
      */
     public boolean load(TableStore store)
     {
-        content().base().filter(base -> !base.isTooLarge()).ifPresent(base -> base.read(store).close());
+        content().base().filter(base -> !base.isTooLarge()).ifPresent(base -> base.read(store, _ -> {}).close());
         return isResident();
     }
 
@@ -77,14 +86,6 @@ public final class FileIndex
     public boolean isResident()
     {
         return content().base().isEmpty();
-    }
-
-    /**
-     * Whether some chunks are yet to be compressed, as they soon will be.
-     */
-    public boolean isShrinking()
-    {
-        return !content().groups().stream().allMatch(group -> group.chunk().isPacked());
     }
 
     public long retainedBytes()

@@ -9,20 +9,15 @@ import io.trino.parquet.reader.RowGroupInfo;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.io.api.Binary;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.List;
 
 /**
  * Trino's reader starts with one row and doubles, to learn how wide rows are. That makes ten pages of a small file, so we start from what the footer says.
- * The reader has no setting for it.
  */
 final class FirstBatch
 {
     // Rows differ in width, so the reader must still have room to learn
     private static final int MAX_ROWS = 1024;
-    private static final VarHandle NEXT_BATCH_SIZE = nextBatchSize();
-
     private FirstBatch() {}
 
     static void enlarge(ParquetReader reader, List<RowGroupInfo> rowGroups, ParquetReaderOptions options)
@@ -32,7 +27,7 @@ final class FirstBatch
         }
         PrunedBlockMetadata first = rowGroups.getFirst().prunedBlockMetadata();
         long bytesPerRow = Math.max(1, first.getColumns().stream().mapToLong(column -> bytesPerRow(column, Math.max(1, first.getRowCount()))).sum());
-        NEXT_BATCH_SIZE.set(reader, Math.clamp(options.getMaxReadBlockSize().toBytes() / 16 / bytesPerRow, 1, MAX_ROWS));
+        ReaderInternals.setNextBatchSize(reader, Math.clamp(options.getMaxReadBlockSize().toBytes() / 16 / bytesPerRow, 1, MAX_ROWS));
     }
 
     private static long bytesPerRow(ColumnChunkMetadata column, long rows)
@@ -42,15 +37,5 @@ final class FirstBatch
                 && column.getEncodings().stream().anyMatch(Encoding::usesDictionary)
                 && !ParquetReaderUtils.isOnlyDictionaryEncodingPages(column);
         return Math.max(column.getTotalUncompressedSize() / (copiesValues ? 1 : rows), column.getValueCount() / rows * Long.BYTES);
-    }
-
-    private static VarHandle nextBatchSize()
-    {
-        try {
-            return MethodHandles.privateLookupIn(ParquetReader.class, MethodHandles.lookup()).findVarHandle(ParquetReader.class, "nextBatchSize", int.class);
-        }
-        catch (ReflectiveOperationException e) {
-            throw new LinkageError("Silt needs the Parquet reader of the Trino version that it was built for", e);
-        }
     }
 }

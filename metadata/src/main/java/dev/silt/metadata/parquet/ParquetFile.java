@@ -11,15 +11,17 @@ import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.metadata.BlockMetadata;
-import io.trino.parquet.metadata.ParquetMetadata;
+import io.trino.parquet.metadata.ColumnChunkMetadata;
+import io.trino.parquet.metadata.FileMetadata;
 import io.trino.spi.predicate.TupleDomain;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.RowGroup;
 
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * A Parquet file whose footer has been read. It holds nothing open, and several threads may scan it at once.
@@ -30,9 +32,7 @@ public final class ParquetFile
 
     private final ParquetSource source;
     private final ParquetReaderOptions options;
-    private final ParquetMetadata footer;
-    private final StoredField schema;
-    private final Set<Long> rawLz4Chunks;
+    private final Footer footer;
 
     // A converted table's files need not have random names
     private record Identity(Location location, long length, Instant modified) {}
@@ -72,29 +72,32 @@ public final class ParquetFile
         }
     }
 
-    private ParquetFile(ParquetSource source, ParquetReaderOptions options, Footer parsed)
+    private ParquetFile(ParquetSource source, ParquetReaderOptions options, Footer footer)
     {
         this.source = source;
         this.options = options;
-        this.footer = parsed.metadata();
-        this.schema = parsed.schema();
-        this.rawLz4Chunks = parsed.rawLz4Chunks();
+        this.footer = footer;
+    }
+
+    public static Optional<ColumnChunkMetadata> chunk(BlockMetadata rowGroup, ColumnDescriptor leaf)
+    {
+        return rowGroup.columns().stream().filter(chunk -> Arrays.equals(chunk.getPath().toArray(), leaf.getPath())).findFirst();
     }
 
     public StoredField schema()
     {
-        return schema;
+        return footer.schema();
     }
 
     public long rowCount()
     {
-        return footer.getParquetMetadata().getRow_groups().stream().mapToLong(RowGroup::getNum_rows).sum();
+        return footer.metadata().getParquetMetadata().getRow_groups().stream().mapToLong(RowGroup::getNum_rows).sum();
     }
 
     public List<BlockMetadata> rowGroups()
             throws IOException
     {
-        return footer.getBlocks();
+        return footer.metadata().getBlocks();
     }
 
     /**
@@ -103,7 +106,7 @@ public final class ParquetFile
     public List<BlockMetadata> rowGroups(long start, long length)
             throws IOException
     {
-        return footer.getBlocks(start, length);
+        return footer.metadata().getBlocks(start, length);
     }
 
     /**
@@ -114,12 +117,13 @@ public final class ParquetFile
     public ParquetScan scan(List<BlockMetadata> rowGroups, List<Field> fields, ColumnMapping mapping, TupleDomain<Column> filter, AggregatedMemoryContext memory)
             throws IOException
     {
-        FieldBinder binder = new FieldBinder(mapping, new CalendarRebase(footer.getFileMetaData().getKeyValueMetaData()));
-        List<Optional<BoundField>> bound = fields.stream().map(field -> binder.bindChild(field, schema)).toList();
+        FileMetadata file = footer.metadata().getFileMetaData();
+        FieldBinder binder = new FieldBinder(mapping, new CalendarRebase(file.getKeyValueMetaData()));
+        List<Optional<BoundField>> bound = fields.stream().map(field -> binder.bindChild(field, schema())).toList();
         var _ = memory.newLocalMemoryContext(ParquetSource.class.getSimpleName()).setBytes(source.retainedBytes());
-        if (!rawLz4Chunks.isEmpty()) {
-            return new ParquetScan(new Lz4RawSource(source.duplicate(), rawLz4Chunks), options, footer.getFileMetaData(), rowGroups, fields, bound, TupleDomain.all(), memory);
+        if (!footer.rawLz4Chunks().isEmpty()) {
+            return new ParquetScan(new Lz4RawSource(source.duplicate(), footer.rawLz4Chunks()), options, file, rowGroups, fields, bound, TupleDomain.all(), memory);
         }
-        return new ParquetScan(source.duplicate(), options, footer.getFileMetaData(), rowGroups, fields, bound, new StoredFilter(schema, binder).translate(filter), memory);
+        return new ParquetScan(source.duplicate(), options, file, rowGroups, fields, bound, new StoredFilter(schema(), binder).translate(filter), memory);
     }
 }

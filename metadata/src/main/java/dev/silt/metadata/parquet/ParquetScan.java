@@ -1,6 +1,7 @@
 package dev.silt.metadata.parquet;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -8,6 +9,7 @@ import com.google.common.collect.Sets;
 import dev.silt.metadata.error.MalformedException;
 import dev.silt.metadata.schema.Field;
 import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.memory.context.LocalMemoryContext;
 import io.trino.parquet.BloomFilterStore;
 import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetReaderOptions;
@@ -17,6 +19,7 @@ import io.trino.parquet.metadata.FileMetadata;
 import io.trino.parquet.metadata.PrunedBlockMetadata;
 import io.trino.parquet.predicate.PredicateUtils;
 import io.trino.parquet.predicate.TupleDomainParquetPredicate;
+import io.trino.parquet.reader.ColumnReader;
 import io.trino.parquet.reader.ParquetReader;
 import io.trino.parquet.reader.RowGroupInfo;
 import io.trino.parquet.reader.TrinoColumnIndexStore;
@@ -59,6 +62,8 @@ public final class ParquetScan
     private final List<Optional<BoundField>> bound;
     private final int[] readerChannels;
     private final RowPositions positions;
+    // Empty unless the pages are Snappy's
+    private final Map<PrimitiveField, LocalMemoryContext> snappyLeaves;
 
     ParquetScan(
             ParquetDataSource source,
@@ -82,9 +87,8 @@ public final class ParquetScan
         }
 
         TupleDomain<ColumnDescriptor> filter = options.isIgnoreStatistics() ? TupleDomain.all() : StoredFilter.narrow(storedFilter, rowGroups, source.getId());
-        Set<ColumnDescriptor> read = ParquetReader.getPrimitiveFields(Lists.transform(columns, io.trino.parquet.Column::field)).stream()
-                .map(PrimitiveField::getDescriptor)
-                .collect(toImmutableSet());
+        List<PrimitiveField> leaves = ParquetReader.getPrimitiveFields(Lists.transform(columns, io.trino.parquet.Column::field));
+        Set<ColumnDescriptor> read = leaves.stream().map(PrimitiveField::getDescriptor).collect(toImmutableSet());
         Set<ColumnDescriptor> filtered = filter.getDomains().map(Map::keySet).orElse(ImmutableSet.of());
         Map<List<String>, ColumnDescriptor> descriptors = Maps.uniqueIndex(Sets.union(read, filtered), descriptor -> Arrays.asList(descriptor.getPath()));
         TupleDomainParquetPredicate predicate = new TupleDomainParquetPredicate(filter, ImmutableList.copyOf(filtered), DateTimeZone.UTC);
@@ -119,6 +123,7 @@ public final class ParquetScan
                     Optional.empty(),
                     Optional.empty());
             FirstBatch.enlarge(reader, selected, options);
+            snappyLeaves = SnappyColumn.appliesTo(selected) ? Maps.toMap(leaves, _ -> memory.newLocalMemoryContext(SnappyColumn.class.getSimpleName())) : ImmutableMap.of();
         }
         catch (IOException | RuntimeException e) {
             source.close();
@@ -134,7 +139,13 @@ public final class ParquetScan
             throws IOException
     {
         SourcePage page = reader.nextPage();
-        return page == null ? null : new Batch(page, positions.next(page.getPositionCount()));
+        if (page == null) {
+            return null;
+        }
+        Map<Integer, ColumnReader> readers = ReaderInternals.columnReaders(reader);
+        snappyLeaves.forEach((leaf, memory) -> readers.compute(leaf.getId(), (_, column) ->
+                column instanceof SnappyColumn ? column : new SnappyColumn(column, page.getPositionCount(), leaf, source.getId(), memory)));
+        return new Batch(page, positions.next(page.getPositionCount()));
     }
 
     public long readBytes()
@@ -156,6 +167,7 @@ public final class ParquetScan
     public void close()
             throws IOException
     {
+        snappyLeaves.values().forEach(LocalMemoryContext::close);
         reader.close();
     }
 

@@ -20,7 +20,6 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnot
 import org.joda.time.DateTimeZone;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,12 +55,8 @@ record StoredFilter(StoredField schema, FieldBinder binder)
                 continue;
             }
             List<Domain> stored = new ArrayList<>();
-            for (BlockMetadata rowGroup : rowGroups) {
-                for (ColumnChunkMetadata chunk : rowGroup.columns()) {
-                    if (Arrays.equals(chunk.getPath().toArray(), entry.getKey().getPath())) {
-                        stored.add(TupleDomainParquetPredicate.getDomain(entry.getKey(), domain.getType(), chunk.getValueCount(), chunk.getStatistics(), file, DateTimeZone.UTC));
-                    }
-                }
+            for (ColumnChunkMetadata chunk : rowGroups.stream().flatMap(rowGroup -> ParquetFile.chunk(rowGroup, entry.getKey()).stream()).toList()) {
+                stored.add(TupleDomainParquetPredicate.getDomain(entry.getKey(), domain.getType(), chunk.getValueCount(), chunk.getStatistics(), file, DateTimeZone.UTC));
             }
             if (!stored.isEmpty()) {
                 entry.setValue(domain.intersect(Domain.union(stored)).simplify(MAX_RANGES));

@@ -67,6 +67,16 @@ public final class FileFilter
     }
 
     /**
+     * Parses the statistics that answering for this chunk is sure to need.
+     */
+    public void prepare(TableStore store, FileChunk chunk)
+    {
+        if (onConstants.isEmpty() && needsStatistics()) {
+            var _ = ChunkStatistics.of(store, chunk, statisticsColumns);
+        }
+    }
+
+/**
      * Whether answering for this chunk needs no parsing.
      */
     public boolean isCheapFor(FileChunk chunk)

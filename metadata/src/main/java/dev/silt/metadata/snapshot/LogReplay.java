@@ -52,11 +52,11 @@ final class LogReplay
     /**
      * Leaves the checkpoint's file list unread.
      */
-    static TableState replay(TableStore store, LogSegment segment, long budgetBytes)
+    static TableState replay(TableStore store, LogSegment segment, BaseFiles.Budget budget)
     {
         Checkpoint checkpoint = Checkpoint.open(store, segment.checkpoint());
-        BaseFiles.Source source = (reader, withStatistics) -> checkpoint.chunks(reader, withStatistics, budgetBytes / 3);
-        Optional<BaseFiles> base = segment.checkpoint().isEmpty() ? Optional.empty() : Optional.of(new BaseFiles(source, budgetBytes));
+        BaseFiles.Source source = (reader, withStatistics) -> checkpoint.chunks(reader, withStatistics, budget.bytes() / 3);
+        Optional<BaseFiles> base = segment.checkpoint().isEmpty() ? Optional.empty() : Optional.of(new BaseFiles(source, budget));
         LogReplay replay = new LogReplay(store, FileIndex.of(store.root(), base));
         checkpoint.tableActions().forEach(replay::apply);
         return replay.finish(segment.deltas());

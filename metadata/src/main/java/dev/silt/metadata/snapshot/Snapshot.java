@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableList;
 import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.index.FileGroup;
-import dev.silt.metadata.index.FileIndex;
 import dev.silt.metadata.index.FileKeySet;
 import dev.silt.metadata.log.LogAnchor;
 import dev.silt.metadata.log.LogFile;
@@ -19,6 +18,7 @@ import jakarta.annotation.Nullable;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -46,9 +46,10 @@ public final class Snapshot
      * @param history the same object for snapshots of which one is known to follow from the other
      * @param checkpoint the one that the file list starts from
      * @param checksum the one that the definition was read from
+     * @param budgetBytes how much the file list may take in memory
      * @param onGrowth called when the snapshot may have come to hold more memory
      */
-    record Origin(LogAnchor anchor, Object history, List<LogFile> checkpoint, Optional<VersionChecksum> checksum, Consumer<Snapshot> onGrowth)
+    record Origin(LogAnchor anchor, Object history, List<LogFile> checkpoint, Optional<VersionChecksum> checksum, long budgetBytes, Consumer<Snapshot> onGrowth)
     {
         boolean holdsIn(TableStore store, LogListing listing)
         {
@@ -104,7 +105,7 @@ public final class Snapshot
      */
     public CloseableIterator<FileGroup> files(TableStore store, FileFilter filter)
     {
-        return mapFiles(store, group -> filter.mayMatch(store, group), group -> filter.isCheapFor(group.chunk())).filter(group -> !group.isEmpty());
+        return weighedAfter(matching(store, filter));
     }
 
     /**
@@ -112,7 +113,7 @@ public final class Snapshot
      */
     public <T> CloseableIterator<T> mapFiles(TableStore store, Function<FileGroup, T> function, Predicate<FileGroup> isCheap)
     {
-        return map(state(store).files().groups(store), function, isCheap);
+        return weighedAfter(map(state(store).files().groups(store), function, isCheap));
     }
 
     /**
@@ -120,14 +121,24 @@ public final class Snapshot
      */
     public CloseableIterator<DataFile> dataFiles(TableStore store, FileFilter filter)
     {
-        FileIndex index = state(store).files();
-        CloseableIterator<FileGroup> groups = filter.needsStatistics() ? files(store, filter) : index.list(store).map(group -> filter.mayMatch(store, group));
-        return map(groups, FileGroup::dataFiles, FileGroup::isEmpty).flatMap(files -> files);
+        CloseableIterator<FileGroup> groups = filter.needsStatistics() ? matching(store, filter) : state(store).files().list(store).map(group -> filter.mayMatch(store, group));
+        AtomicLong room = new AtomicLong(origin.budgetBytes() - retainedBytes());
+        return weighedAfter(map(groups, group -> group.listedFiles(room), group -> group.isEmpty() || group.isListingKept()).flatMap(files -> files));
     }
 
-    private <T> CloseableIterator<T> map(CloseableIterator<FileGroup> files, Function<FileGroup, T> function, Predicate<FileGroup> isCheap)
+    private CloseableIterator<FileGroup> matching(TableStore store, FileFilter filter)
     {
-        CloseableIterator<T> results = files.pipe(groups -> ReadAhead.map(groups, ReadAhead.PROCESSORS, function, isCheap));
+        CloseableIterator<FileGroup> groups = state(store).files().groups(store, chunk -> filter.prepare(store, chunk));
+        return map(groups, group -> filter.mayMatch(store, group), group -> filter.isCheapFor(group.chunk())).filter(group -> !group.isEmpty());
+    }
+
+    private static <T> CloseableIterator<T> map(CloseableIterator<FileGroup> files, Function<FileGroup, T> function, Predicate<FileGroup> isCheap)
+    {
+        return files.pipe(groups -> ReadAhead.map(groups, ReadAhead.PROCESSORS, function, isCheap));
+    }
+
+    private <T> CloseableIterator<T> weighedAfter(CloseableIterator<T> results)
+    {
         return CloseableIterator.of(results, () -> {
             results.close();
             origin.onGrowth().accept(this);

@@ -5,8 +5,8 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.primitives.Ints;
+import dev.silt.metadata.index.BaseFiles;
 import dev.silt.metadata.log.LogListing;
-import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableRoot;
 import dev.silt.metadata.storage.TableStore;
 import io.airlift.units.DataSize;
@@ -14,12 +14,9 @@ import jakarta.annotation.Nullable;
 
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 /**
  * Keeps snapshots within a bound in bytes. It saves work and never serves old data: every call lists the log.
@@ -97,7 +94,7 @@ public final class SnapshotCache
     private Snapshot get(TableStore store, Key key)
     {
         // The rest of the bound is for reading the checkpoint, and later for the statistics that queries parse and for new commits
-        SnapshotLoader loader = new SnapshotLoader(store, maxBytes / 10 * 7, snapshot -> reweigh(key, snapshot));
+        SnapshotLoader loader = new SnapshotLoader(store, new BaseFiles.Budget(maxBytes / 3 * 2, () -> reweigh(key)), grown -> afterGrowth(key, grown));
 
         // Queries on an unchanged table do not wait for each other
         Snapshot cached = snapshots.getIfPresent(key);
@@ -144,18 +141,20 @@ public final class SnapshotCache
         return key.version().orElse(listing.latestVersion());
     }
 
-    private void reweigh(Key key, Snapshot grown)
+    private void afterGrowth(Key key, Snapshot grown)
     {
         if (grown.retainedBytes() > maxBytes) {
             grown.loadedState().ifPresent(state -> state.files().dropDerived());
         }
         // A later version shares its chunks, so whichever is cached has grown too
+        reweigh(key);
+    }
+
+    private void reweigh(Key key)
+    {
         Snapshot cached = snapshots.asMap().get(key);
         if (cached != null) {
             snapshots.asMap().replace(key, cached, cached);
-            if (cached.loadedState().filter(state -> state.files().isShrinking()).isPresent()) {
-                CompletableFuture.delayedExecutor(1, SECONDS, ReadAhead.executor()).execute(() -> reweigh(key, cached));
-            }
         }
     }
 }

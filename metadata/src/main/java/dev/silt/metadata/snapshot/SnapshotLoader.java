@@ -3,6 +3,7 @@ package dev.silt.metadata.snapshot;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
 import dev.silt.metadata.feature.TableDefinition;
+import dev.silt.metadata.index.BaseFiles;
 import dev.silt.metadata.log.LogAnchor;
 import dev.silt.metadata.log.LogFile;
 import dev.silt.metadata.log.LogListing;
@@ -23,10 +24,8 @@ import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_SCHEMA;
 
 /**
  * Makes snapshots from listings, with as little reading as an earlier snapshot allows.
- *
- * @param budgetBytes the largest file list to keep in memory
  */
-record SnapshotLoader(TableStore store, long budgetBytes, Consumer<Snapshot> onGrowth)
+record SnapshotLoader(TableStore store, BaseFiles.Budget budget, Consumer<Snapshot> onGrowth)
 {
     Snapshot load(OptionalLong version)
     {
@@ -69,7 +68,7 @@ record SnapshotLoader(TableStore store, long budgetBytes, Consumer<Snapshot> onG
             LogAnchor anchor = LogAnchor.of(store, listing, version);
             TableState state = LogReplay.advance(store, previous.get(), deltas);
             TableDefinition definition = describes(snapshot.definition(), state) ? snapshot.definition() : define(state, ImmutableList.of(), deltas);
-            return new Snapshot(version, definition, new Snapshot.Origin(anchor, origin.history(), origin.checkpoint(), Optional.empty(), onGrowth), state);
+            return new Snapshot(version, definition, new Snapshot.Origin(anchor, origin.history(), origin.checkpoint(), Optional.empty(), budget.bytes(), onGrowth), state);
         }
         boolean covers = listing.checkpoints().floorKey(version) != null || listing.commits().containsKey(0L);
         return load(covers ? listing : LogListing.from(store, 0), version, origin.history());
@@ -81,12 +80,12 @@ record SnapshotLoader(TableStore store, long budgetBytes, Consumer<Snapshot> onG
         LogAnchor anchor = LogAnchor.of(store, listing, version);
         Optional<VersionChecksum> checksum = VersionChecksum.read(store, listing, version);
         Optional<TableDefinition> stated = checksum.flatMap(this::define);
-        Snapshot.Origin origin = new Snapshot.Origin(anchor, history, segment.checkpoint(), stated.flatMap(_ -> checksum), onGrowth);
+        Snapshot.Origin origin = new Snapshot.Origin(anchor, history, segment.checkpoint(), stated.flatMap(_ -> checksum), budget.bytes(), onGrowth);
         if (stated.isEmpty()) {
-            TableState state = LogReplay.replay(store, segment, budgetBytes);
+            TableState state = LogReplay.replay(store, segment, budget);
             return new Snapshot(version, define(state, segment.checkpoint(), segment.deltas()), origin, state);
         }
-        return new Snapshot(version, stated.get(), origin, lazyReplay(segment, stated.get(), checksum.orElseThrow(), budgetBytes));
+        return new Snapshot(version, stated.get(), origin, lazyReplay(segment, stated.get(), checksum.orElseThrow(), budget));
     }
 
     private TableDefinition define(TableState state, List<LogFile> checkpoint, List<LogFile> deltas)
@@ -116,10 +115,10 @@ record SnapshotLoader(TableStore store, long budgetBytes, Consumer<Snapshot> onG
     }
 
     // Static, so that the snapshot cannot come to hold this caller's store
-    private static Function<TableStore, TableState> lazyReplay(LogSegment segment, TableDefinition definition, VersionChecksum checksum, long budgetBytes)
+    private static Function<TableStore, TableState> lazyReplay(LogSegment segment, TableDefinition definition, VersionChecksum checksum, BaseFiles.Budget budget)
     {
         return store -> {
-            TableState state = LogReplay.replay(store, segment, budgetBytes);
+            TableState state = LogReplay.replay(store, segment, budget);
             TableDefinition replayed = TableDefinition.of(store, state.protocol(), state.metadata());
             if (!replayed.schema().equals(definition.schema()) || !replayed.protocol().equals(definition.protocol()) || !replayed.configuration().equals(definition.configuration())) {
                 throw checksum.disagreement(store, "the protocol or the metadata");

@@ -1,0 +1,181 @@
+package dev.silt.metadata.parquet;
+
+import com.google.common.collect.Iterators;
+import dev.silt.metadata.error.MalformedException;
+import io.airlift.compress.v3.snappy.SnappyNativeDecompressor;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
+import io.trino.memory.context.LocalMemoryContext;
+import io.trino.parquet.DataPage;
+import io.trino.parquet.DataPageV1;
+import io.trino.parquet.DataPageV2;
+import io.trino.parquet.Page;
+import io.trino.parquet.ParquetDataSourceId;
+import io.trino.parquet.PrimitiveField;
+import io.trino.parquet.reader.ColumnChunk;
+import io.trino.parquet.reader.ColumnReader;
+import io.trino.parquet.reader.FilteredRowRanges;
+import io.trino.parquet.reader.PageReader;
+import io.trino.parquet.reader.RowGroupInfo;
+import io.trino.parquet.reader.flat.FlatColumnReader;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.api.Binary;
+import org.xerial.snappy.Snappy;
+
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Gives Trino's reader of one column chunk its pages already decompressed. Snappy, which Spark writes, is the largest cost of a scan,
+ * and snappy-java takes a quarter less time than the library that the reader would call.
+ */
+final class SnappyColumn
+        implements ColumnReader
+{
+    private final ColumnReader values;
+    private final ParquetDataSourceId file;
+    private final LocalMemoryContext memory;
+    // A block of strings may keep the bytes of its page, and one of numbers cannot
+    private final boolean reusesBuffer;
+    private byte[] buffer = new byte[0];
+    private long batchStart;
+    private int batchSize;
+
+    /**
+     * @param values has been told of its first batch, and has read nothing
+     */
+    SnappyColumn(ColumnReader values, int firstBatchSize, PrimitiveField field, ParquetDataSourceId file, LocalMemoryContext memory)
+    {
+        this.values = values;
+        this.batchSize = firstBatchSize;
+        this.file = file;
+        this.memory = memory;
+        this.reusesBuffer = field.getDescriptor().getPrimitiveType().getPrimitiveTypeName().javaType != Binary.class;
+    }
+
+    static boolean appliesTo(List<RowGroupInfo> rowGroups)
+    {
+        // Where one native library cannot be loaded, neither can the other
+        return SnappyNativeDecompressor.isEnabled()
+                && rowGroups.stream().flatMap(rowGroup -> rowGroup.prunedBlockMetadata().getColumns().stream()).allMatch(column -> column.getCodec() == CompressionCodecName.SNAPPY);
+    }
+
+    @Override
+    public boolean hasPageReader()
+    {
+        return values.hasPageReader();
+    }
+
+    @Override
+    public void setPageReader(PageReader stored, Optional<FilteredRowRanges> rowRanges)
+    {
+        // With gaps between the rows, a batch does not tell which pages it needs
+        if (rowRanges.isPresent()) {
+            values.setPageReader(stored, rowRanges);
+            return;
+        }
+        Iterator<Page> pages = Iterators.concat(Optional.ofNullable(stored.readDictionaryPage()).stream().iterator(), new DataPages(stored));
+        values.setPageReader(new PageReader(file, CompressionCodec.UNCOMPRESSED, pages, stored.hasOnlyDictionaryEncodedPages(), stored.hasNoNulls(), Optional.empty(), 0, 0), rowRanges);
+    }
+
+    @Override
+    public void prepareNextRead(int size)
+    {
+        batchStart += batchSize;
+        batchSize = size;
+        values.prepareNextRead(size);
+    }
+
+    @Override
+    public ColumnChunk readPrimitive()
+    {
+        return values.readPrimitive();
+    }
+
+    private Slice decompress(Slice stored, int length)
+    {
+        if (stored.length() == 0) {
+            return stored;
+        }
+        try {
+            // The library trusts the output to be large enough
+            if (Snappy.uncompressedLength(stored.byteArray(), stored.byteArrayOffset(), stored.length()) != length) {
+                throw new MalformedException("a page does not have the length that its header states");
+            }
+            if (!reusesBuffer || buffer.length < length) {
+                buffer = new byte[length];
+                var _ = memory.setBytes(length);
+            }
+            Snappy.uncompress(stored.byteArray(), stored.byteArrayOffset(), stored.length(), buffer, 0);
+            return Slices.wrappedBuffer(buffer, 0, length);
+        }
+        catch (IOException e) {
+            throw new MalformedException("a page is not valid Snappy", e);
+        }
+    }
+
+    /**
+     * The reader asks for a page once it is done with the one before, so {@code hasNext} must not work ahead.
+     */
+    private final class DataPages
+            implements Iterator<Page>
+    {
+        private final PageReader stored;
+        private long valuesSeen;
+
+        DataPages(PageReader stored)
+        {
+            this.stored = stored;
+        }
+
+        @Override
+        public boolean hasNext()
+        {
+            return stored.hasNext();
+        }
+
+        @Override
+        public Page next()
+        {
+            DataPage page = stored.getNextPage();
+            valuesSeen += page.getValueCount();
+            // A flat column's reader passes over the pages of batches that nobody asked for
+            boolean passedOver = values instanceof FlatColumnReader && valuesSeen <= batchStart;
+            stored.skipNextPage();
+            return switch (page) {
+                case DataPageV1 first -> new DataPageV1(
+                        passedOver ? Slices.EMPTY_SLICE : decompress(first.getSlice(), first.getUncompressedSize()),
+                        first.getValueCount(),
+                        first.getUncompressedSize(),
+                        first.getFirstRowIndex(),
+                        first.getRepetitionLevelEncoding(),
+                        first.getDefinitionLevelEncoding(),
+                        first.getValueEncoding(),
+                        first.getPageIndex());
+                case DataPageV2 second -> second.isCompressed() ? decompressed(second, passedOver) : second;
+            };
+        }
+
+        private DataPageV2 decompressed(DataPageV2 page, boolean passedOver)
+        {
+            // Its levels are never compressed
+            int length = page.getUncompressedSize() - page.getRepetitionLevels().length() - page.getDefinitionLevels().length();
+            return new DataPageV2(
+                    page.getRowCount(),
+                    page.getNullCount(),
+                    page.getValueCount(),
+                    page.getRepetitionLevels(),
+                    page.getDefinitionLevels(),
+                    page.getDataEncoding(),
+                    passedOver ? Slices.EMPTY_SLICE : decompress(page.getSlice(), length),
+                    page.getUncompressedSize(),
+                    page.getFirstRowIndex(),
+                    page.getStatistics(),
+                    false,
+                    page.getPageIndex());
+        }
+    }
+}
