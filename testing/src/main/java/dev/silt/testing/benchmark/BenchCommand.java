@@ -98,7 +98,7 @@ public final class BenchCommand
             Report report = new Report(System.out);
             Chart chart = new Chart();
             for (Contest contest : contests) {
-                if (sides.contains(Side.SILT) || contest.goal().involvesPeer()) {
+                if (sides.contains(Side.SILT) || contest.goal().setup().involvesPeer()) {
                     Outcome outcome = switch (contest) {
                         case Workload workload -> Race.run(workload, method, servers, store, minio);
                         case Listing listing -> listing.run(method, store);

@@ -26,20 +26,40 @@ sealed interface Goal
     /** Some goals are relative to Silt's measurement of an earlier workload, found by its name. */
     Verdict judge(Outcome outcome, Map<String, Measurement> earlier);
 
-    default boolean involvesPeer()
-    {
-        return this instanceof Control || this instanceof Faster || this instanceof AllLand || this instanceof Scales;
-    }
+    Setup setup();
 
-    default boolean weighsHeap()
+    /** How a row is run. Those with a ratio to reach come first, and their full warm-up compiles the code that the others run too. */
+    enum Setup
     {
-        return this instanceof RetainsAtMost || this instanceof GrowsAtMost || this instanceof HeapControl;
+        FULL_RACE,
+        SHORT_RACE,
+        /** Silt alone, warmed up as the row that it is compared with. */
+        FULL_SOLO,
+        SHORT_SOLO,
+        /** Silt alone, under repeated garbage collections. */
+        WEIGHED;
+
+        boolean involvesPeer()
+        {
+            return this == FULL_RACE || this == SHORT_RACE;
+        }
+
+        boolean warmsUpFully()
+        {
+            return this == FULL_RACE || this == FULL_SOLO;
+        }
     }
 
     /** No Delta table is involved, so the ratio is that of the two engines. */
     record Control()
             implements Goal
     {
+        @Override
+        public Setup setup()
+        {
+            return Setup.FULL_RACE;
+        }
+
         @Override
         public String description()
         {
@@ -57,6 +77,12 @@ sealed interface Goal
             implements Goal
     {
         @Override
+        public Setup setup()
+        {
+            return factor > 1 ? Setup.FULL_RACE : Setup.SHORT_RACE;
+        }
+
+        @Override
         public String description()
         {
             return times(factor);
@@ -73,6 +99,12 @@ sealed interface Goal
     record AllLand(int statements)
             implements Goal
     {
+        @Override
+        public Setup setup()
+        {
+            return Setup.SHORT_RACE;
+        }
+
         @Override
         public String description()
         {
@@ -96,6 +128,12 @@ sealed interface Goal
             implements Goal
     {
         @Override
+        public Setup setup()
+        {
+            return Setup.FULL_SOLO;
+        }
+
+        @Override
         public String description()
         {
             return times(factor) + " " + baseline;
@@ -115,6 +153,12 @@ sealed interface Goal
     record Scales(String baseline)
             implements Goal
     {
+        @Override
+        public Setup setup()
+        {
+            return Setup.SHORT_RACE;
+        }
+
         @Override
         public String description()
         {
@@ -136,6 +180,12 @@ sealed interface Goal
             implements Goal
     {
         @Override
+        public Setup setup()
+        {
+            return Setup.SHORT_SOLO;
+        }
+
+        @Override
         public String description()
         {
             return limit + " requests";
@@ -151,6 +201,12 @@ sealed interface Goal
     record RetainsAtMost(int bytesPerFile, int files)
             implements Goal
     {
+        @Override
+        public Setup setup()
+        {
+            return Setup.WEIGHED;
+        }
+
         @Override
         public String description()
         {
@@ -172,6 +228,12 @@ sealed interface Goal
             implements Goal
     {
         @Override
+        public Setup setup()
+        {
+            return Setup.WEIGHED;
+        }
+
+        @Override
         public String description()
         {
             return "control";
@@ -188,6 +250,12 @@ sealed interface Goal
     record GrowsAtMost(int megabytes, Optional<String> control)
             implements Goal
     {
+        @Override
+        public Setup setup()
+        {
+            return Setup.WEIGHED;
+        }
+
         @Override
         public String description()
         {

@@ -20,11 +20,9 @@ final class Method
     @Option(names = "--jfr", description = "Record Silt's timed runs with Flight Recorder, one file for each workload")
     boolean record;
 
-    /** The rows that have a ratio to reach come first, and pay for compiling the code that the others run too. Growth rows warm up as their baselines do. */
     Duration warmUp(Goal goal)
     {
-        boolean full = goal instanceof Goal.Control || goal instanceof Goal.TakesAtMost || (goal instanceof Goal.Faster faster && faster.factor() > 1);
-        return Duration.ofSeconds(warmUpSeconds).dividedBy(full ? 1 : 6);
+        return Duration.ofSeconds(warmUpSeconds).dividedBy(goal.setup().warmsUpFully() ? 1 : 6);
     }
 
     void validate()

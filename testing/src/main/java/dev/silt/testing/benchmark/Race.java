@@ -57,7 +57,7 @@ final class Race
         for (Map.Entry<Side, LocalServer> server : servers.entrySet()) {
             ServerJvm jvm = new ServerJvm(server.getValue().coordinator());
             race.jvms.add(jvm);
-            if (server.getKey() == Side.SILT || workload.goal().involvesPeer()) {
+            if (server.getKey() == Side.SILT || workload.goal().setup().involvesPeer()) {
                 race.lanes.add(new Lane(server.getKey(), jvm, new Trial(workload, server.getValue(), store, minio), jvm.collect(), new ArrayList<>()));
             }
         }
@@ -68,7 +68,7 @@ final class Race
             throws IOException, InterruptedException
     {
         for (Lane lane : lanes) {
-            try (Closeable _ = workload.goal().weighsHeap() ? lane.jvm().keepCollecting() : () -> {}) {
+            try (Closeable _ = workload.goal().setup() == Goal.Setup.WEIGHED ? lane.jvm().keepCollecting() : () -> {}) {
                 attempt(lane, () -> warmUp(lane));
             }
         }
@@ -165,8 +165,9 @@ final class Race
             throws IOException, InterruptedException
     {
         List<Trial.Sample> samples = lane.samples();
-        long peak = lane.jvm().peak(workload.goal().weighsHeap());
-        long after = workload.goal().weighsHeap() ? lane.jvm().collect() : peak;
+        boolean weighed = workload.goal().setup() == Goal.Setup.WEIGHED;
+        long peak = lane.jvm().peak(weighed);
+        long after = weighed ? lane.jvm().collect() : peak;
         return new Measurement(
                 Quantiles.median().compute(Lists.transform(samples, sample -> sample.time().toNanos() / 1e9)),
                 Math.round(Quantiles.median().compute(Lists.transform(samples, Trial.Sample::requests))),
