@@ -1,6 +1,7 @@
 package dev.silt.metadata.maintenance;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import dev.silt.metadata.action.CommitInfo;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
@@ -34,7 +36,9 @@ public record Vacuum(MaintainedTable table)
     private static final String END = "VACUUM END";
     private static final String OLDEST_RETAINED = "oldestRetainedVersion";
     private static final String START_VERSION = "startVersion";
-    // After this long, a vacuum with no end is taken to have crashed
+    // A store deletes the files of one request in turn
+    private static final int FILES_PER_REQUEST = 125;
+// After this long, a vacuum with no end is taken to have crashed
     private static final Duration LONGEST_RUN = Duration.ofDays(1);
 
     /**
@@ -141,8 +145,18 @@ public record Vacuum(MaintainedTable table)
         if (Thread.interrupted()) {
             throw ReadAhead.interrupted(new InterruptedException());
         }
+        // Waits for all, even if one fails or this is cancelled: none may still be deleting once the end is committed
+        CompletableFuture<Void> parts = CompletableFuture.allOf(Lists.partition(batch, FILES_PER_REQUEST).stream()
+                .map(part -> CompletableFuture.runAsync(() -> deleteNow(part), ReadAhead.executor()))
+                .toArray(CompletableFuture<?>[]::new));
+        parts.exceptionally(_ -> null).join();
+        ReadAhead.await(parts);
+    }
+
+    private void deleteNow(List<ObsoleteFiles.Candidate> files)
+    {
         try {
-            table.store().fileSystem().deleteFiles(batch.stream().map(file -> table.store().root().child(file.path())).toList());
+            table.store().fileSystem().deleteFiles(files.stream().map(file -> table.store().root().child(file.path())).toList());
         }
         catch (IOException e) {
             throw table.store().storageError("delete unused files", e);
