@@ -8,6 +8,8 @@ import dev.silt.metadata.schema.PartitionFolder;
 import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.DurableLocalFileSystem;
 import dev.silt.metadata.storage.FolderListing;
+import dev.silt.metadata.storage.LocalFileWalk;
+import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableStore;
 
 import java.io.BufferedOutputStream;
@@ -21,7 +23,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 import static dev.silt.metadata.error.DeltaErrorCode.DELTA_LAKE_INVALID_TABLE;
@@ -68,10 +73,10 @@ final class ObsoleteFiles
     void list()
             throws IOException
     {
-        shared = FolderListing.enclosingTable(store).isPresent();
+        Future<Optional<String>> enclosing = CompletableFuture.supplyAsync(() -> FolderListing.enclosingTable(store), ReadAhead.executor());
         DataOutputStream output = new DataOutputStream(new BufferedOutputStream(buffer));
         FolderListing.forEachFile(store, (path, file) -> {
-            retained.files().markListed(path);
+            retained.files().markListed(path, LocalFileWalk.linkedNames(file));
             FolderListing.tableFolder(path).filter(folder -> !folder.equals(LogFile.FOLDER + "/")).ifPresent(otherTables::add);
             if (!file.lastModified().isAfter(cutoff) && !retained.files().isNeeded(path)) {
                 write(output, new Candidate(path, file.length(), file.lastModified().isAfter(graceCutoff)));
@@ -82,7 +87,7 @@ final class ObsoleteFiles
             throw store.error(DELTA_LAKE_INVALID_TABLE, ("its folder does not show %s of its live files, so the files that seem unused may be those; nothing was deleted. "
                     + "Run ALTER TABLE EXECUTE verify, and replace linked folders with real ones").formatted(retained.files().unlisted()));
         }
-        shared |= otherTables.stream().anyMatch(FolderListing::isMetadataOfRoot);
+        shared = ReadAhead.await(enclosing).isPresent() || otherTables.stream().anyMatch(FolderListing::isMetadataOfRoot);
         if (shared || cutoff.isAfter(graceCutoff)) {
             retained.readExpiredCommits();
         }

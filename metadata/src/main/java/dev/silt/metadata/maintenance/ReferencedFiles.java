@@ -6,6 +6,8 @@ import dev.silt.metadata.storage.TableStore;
 import io.airlift.slice.XxHash64;
 import it.unimi.dsi.fastutil.longs.Long2ByteOpenHashMap;
 
+import java.util.List;
+
 import static io.airlift.slice.Slices.utf8Slice;
 
 /**
@@ -49,8 +51,14 @@ final class ReferencedFiles
         mark(file, LOGGED);
     }
 
-    void markListed(String path)
+    /**
+     * @param linkedNames those of the files that it is a symbolic link to, which are needed if it is
+     */
+    void markListed(String path, List<String> linkedNames)
     {
+        if (!linkedNames.isEmpty() && isNeeded(path)) {
+            linkedNames.forEach(name -> put(nameHash(name), NEEDED));
+        }
         long key = hash(path);
         byte old = marks.get(key);
         if ((old & UNSEEN) != 0) {

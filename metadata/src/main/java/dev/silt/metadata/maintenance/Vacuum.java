@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
@@ -145,12 +144,8 @@ public record Vacuum(MaintainedTable table)
         if (Thread.interrupted()) {
             throw ReadAhead.interrupted(new InterruptedException());
         }
-        // Waits for all, even if one fails or this is cancelled: none may still be deleting once the end is committed
-        CompletableFuture<Void> parts = CompletableFuture.allOf(Lists.partition(batch, FILES_PER_REQUEST).stream()
-                .map(part -> CompletableFuture.runAsync(() -> deleteNow(part), ReadAhead.executor()))
-                .toArray(CompletableFuture<?>[]::new));
-        parts.exceptionally(_ -> null).join();
-        ReadAhead.await(parts);
+        // None may still be deleting once the end is committed
+        ReadAhead.runAll(Lists.transform(Lists.partition(batch, FILES_PER_REQUEST), part -> () -> deleteNow(part)));
     }
 
     private void deleteNow(List<ObsoleteFiles.Candidate> files)

@@ -18,18 +18,22 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The files below a local folder, in no order and a batch at a time. It enters no linked folder but the first.
  */
-final class LocalFileWalk
+public final class LocalFileWalk
         implements FileIterator
 {
     private static final Cleaner CLEANER = Cleaner.create();
     private static final int BATCH_SIZE = 1000;
+    private static final String LINK_TAG = "links-to=";
 
     private final Path rootPath;
     private final Deque<Path> folders = new ArrayDeque<>();
@@ -101,8 +105,27 @@ final class LocalFileWalk
             folders.push(path);
         }
         else if (target.isRegularFile()) {
-            batch.add(new FileEntry(Location.of("local:///" + rootPath.relativize(path)), target.size(), own.lastModifiedTime().toInstant(), Optional.empty()));
+            batch.add(new FileEntry(Location.of("local:///" + rootPath.relativize(path)), target.size(), own.lastModifiedTime().toInstant(), Optional.empty(), linkTags(path, own)));
         }
+    }
+
+    /**
+     * The names of the files that a symbolic link leads through and to.
+     */
+    public static List<String> linkedNames(FileEntry file)
+    {
+        return file.tags().stream().filter(tag -> tag.startsWith(LINK_TAG)).map(tag -> tag.substring(LINK_TAG.length())).toList();
+    }
+
+    private static Set<String> linkTags(Path path, BasicFileAttributes own)
+            throws IOException
+    {
+        Set<String> tags = new HashSet<>();
+        for (Path link = path; own.isSymbolicLink() && Files.isSymbolicLink(link); ) {
+            link = link.resolveSibling(Files.readSymbolicLink(link));
+            tags.add(LINK_TAG + link.getFileName());
+        }
+        return tags;
     }
 
     private static void close(DirectoryStream<Path> stream)

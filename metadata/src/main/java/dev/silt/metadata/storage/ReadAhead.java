@@ -130,6 +130,16 @@ public final class ReadAhead
     }
 
     /**
+     * Runs tasks side by side. None is still running when this ends, even if another has failed or the caller is interrupted.
+     */
+    public static void runAll(List<Runnable> tasks)
+    {
+        CompletableFuture<Void> all = CompletableFuture.allOf(tasks.stream().map(task -> CompletableFuture.runAsync(task, THREADS)).toArray(CompletableFuture<?>[]::new));
+        all.exceptionally(_ -> null).join();
+        await(all);
+    }
+
+/**
      * A future for the engine: cancelling it does not complete {@code work}, and a failure arrives unwrapped, with its own message.
      */
     public static <T> CompletableFuture<T> detached(CompletableFuture<T> work)

@@ -186,6 +186,21 @@ final class TestVacuum
     }
 
     @Test
+    void keepsWhatALiveFileLinksTo()
+            throws IOException
+    {
+        String table = create("AS SELECT 1 id");
+        Path live = firstFile(table, ".parquet");
+        Path target = Files.move(live, Files.createDirectory(folder(table).resolve("moved")).resolve("target.parquet"));
+        Path unused = Files.copy(target, target.resolveSibling("unused.parquet"));
+        Files.createSymbolicLink(live, Files.createSymbolicLink(target.resolveSibling("between.parquet"), target.getFileName()));
+        age(table, OLD);
+        assertThat(run(table, "vacuum")).containsEntry("deleted_files", 1L);
+        assertThat(unused).doesNotExist();
+        assertThat(contents(table)).containsExactly("[1]");
+    }
+
+@Test
     void refusesWhenALiveFileIsNotWhereTheLogSays()
             throws IOException
     {
