@@ -1,8 +1,6 @@
 package dev.silt.merge.cluster;
 
 import io.trino.spi.Page;
-import io.trino.spi.PageBuilder;
-import io.trino.spi.block.Block;
 import io.trino.spi.type.Type;
 
 import java.util.List;
@@ -32,7 +30,12 @@ interface RowCursor
 
     default long key(int index)
     {
-        return BIGINT.getLong(page().getBlock(page().getChannelCount() - KEYS + index), position());
+        return key(page(), position(), index);
+    }
+
+    static long key(Page page, int position, int index)
+    {
+        return BIGINT.getLong(page.getBlock(page.getChannelCount() - KEYS + index), position);
     }
 
     /**
@@ -41,22 +44,18 @@ interface RowCursor
     default void drain(List<Type> types, Consumer<Page> consumer)
     {
         try (RowCursor _ = this) {
-            PageBuilder builder = new PageBuilder(types);
+            PickedRows rows = new PickedRows(types);
             long group = 0;
             while (advance()) {
-                if (builder.isFull() || (key(0) != group && !builder.isEmpty())) {
-                    consumer.accept(builder.build());
-                    builder.reset();
+                long next = key(0);
+                if (rows.isFull() || (next != group && !rows.isEmpty())) {
+                    consumer.accept(rows.copy());
                 }
-                group = key(0);
-                builder.declarePosition();
-                for (int channel = 0; channel < types.size(); channel++) {
-                    Block block = page().getBlock(channel);
-                    builder.getBlockBuilder(channel).append(block.getUnderlyingValueBlock(), block.getUnderlyingValuePosition(position()));
-                }
+                group = next;
+                rows.add(page(), position());
             }
-            if (!builder.isEmpty()) {
-                consumer.accept(builder.build());
+            if (!rows.isEmpty()) {
+                consumer.accept(rows.copy());
             }
         }
     }

@@ -25,6 +25,7 @@ import org.apache.parquet.format.CompressionCodec;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -80,18 +81,18 @@ public final class RowSorter
      */
     public void finish(Consumer<Page> consumer)
     {
-        if (runs.isEmpty()) {
-            drain(new SortedPages(buffer), consumer);
-            return;
+        // The last rows stay in memory if that leaves room for reading the others
+        if (bufferBytes + runs.size() * (maxBufferBytes / RUNS_MERGED_AT_ONCE) > maxBufferBytes) {
+            spill();
         }
-        spill();
         while (runs.size() > RUNS_MERGED_AT_ONCE) {
             // No more than it takes to leave one last merge
             List<DataFile> merged = Stream.generate(runs::remove).limit(Math.min(RUNS_MERGED_AT_ONCE, runs.size() - RUNS_MERGED_AT_ONCE + 1)).toList();
-            writeRun(merge(merged));
+            writeRun(new MergedRuns(open(merged)));
             CreatedFiles.deleteQuietly(context.store(), merged.stream().map(run -> context.store().resolve(run.path()).toString()).toList());
         }
-        drain(merge(ImmutableList.copyOf(runs)), consumer);
+        RowCursor last = new SortedPages(buffer);
+        drain(runs.isEmpty() ? last : new MergedRuns(ImmutableList.<RowCursor>builder().addAll(open(runs)).add(last).build()), consumer);
     }
 
     public long retainedBytes()
@@ -128,7 +129,7 @@ public final class RowSorter
     {
         DataFileWriter writer = new DataFileWriter(context, layout, ImmutableMap.of());
         try {
-            drain(rows, writer::write);
+            drain(rows, writer::writeInParallel);
             runs.add(writer.finish().file());
         }
         catch (RuntimeException e) {
@@ -147,11 +148,11 @@ public final class RowSorter
         });
     }
 
-    private RowCursor merge(List<DataFile> files)
+    private List<RowCursor> open(Collection<DataFile> files)
     {
         List<Column> columns = layout.storedFields().stream().map(field -> new Column(field, Column.Role.DATA)).toList();
         FileReader reader = new FileReader(context.store(), ColumnMapping.NAME, columns, context.options().parquetReader());
-        return new MergedRuns(files, file -> reader.open(FileRange.whole(file), TupleDomain.all(), readMemory));
+        return files.stream().<RowCursor>map(file -> new StoredRun(() -> reader.open(FileRange.whole(file), TupleDomain.all(), readMemory))).toList();
     }
 
     /**

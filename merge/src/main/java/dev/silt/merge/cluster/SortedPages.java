@@ -1,13 +1,9 @@
 package dev.silt.merge.cluster;
 
 import io.trino.spi.Page;
-import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
-
-import static java.lang.Math.multiplyExact;
 
 /**
  * Sorts pages in memory. Equal rows keep their order.
@@ -15,54 +11,51 @@ import static java.lang.Math.multiplyExact;
 final class SortedPages
         implements RowCursor
 {
-    static final int BYTES_PER_ROW = KEYS * Long.BYTES + 4 * Integer.BYTES;
+    static final int BYTES_PER_ROW = (KEYS + 1) * Long.BYTES;
 
-    private final List<Page> pages;
-    private final int[] pageOfRow;
-    private final int[] positionOfRow;
-    private final int[] order;
-    private int next;
-    private int current;
+    private final Page[] pages;
+    // The keys, and then each row's page above its position. They are sorted together, so the cursor reads them in order.
+    private final long[][] columns;
+    private int current = -1;
 
     SortedPages(List<Page> pages)
     {
-        int count = pages.stream().mapToInt(Page::getPositionCount).reduce(0, Math::addExact);
-        this.pages = pages;
-        this.pageOfRow = new int[count];
-        this.positionOfRow = new int[count];
-        this.order = IntStream.range(0, count).toArray();
-        long[] keys = new long[multiplyExact(count, KEYS)];
-        for (int page = 0; page < pages.size(); page++) {
-            for (int position = 0; position < pages.get(page).getPositionCount(); position++, current++) {
-                pageOfRow[current] = page;
-                positionOfRow[current] = position;
-                for (int index = 0; index < KEYS; index++) {
-                    keys[current * KEYS + index] = key(index);
+        this.pages = pages.toArray(Page[]::new);
+        this.columns = new long[KEYS + 1][pages.stream().mapToInt(Page::getPositionCount).reduce(0, Math::addExact)];
+        int row = 0;
+        for (int index = 0; index < pages.size(); index++) {
+            Page page = pages.get(index);
+            for (int position = 0; position < page.getPositionCount(); position++, row++) {
+                for (int key = 0; key < KEYS; key++) {
+                    columns[key][row] = RowCursor.key(page, position, key);
                 }
+                columns[KEYS][row] = (long) index << Integer.SIZE | position;
             }
         }
-        IntArrays.mergeSort(order, (left, right) -> Arrays.compare(keys, left * KEYS, (left + 1) * KEYS, keys, right * KEYS, (right + 1) * KEYS));
+        LongArrays.radixSort(columns);
     }
 
     @Override
     public boolean advance()
     {
-        if (next == order.length) {
-            return false;
-        }
-        current = order[next++];
-        return true;
+        return ++current < columns[KEYS].length;
     }
 
     @Override
     public Page page()
     {
-        return pages.get(pageOfRow[current]);
+        return pages[(int) (columns[KEYS][current] >>> Integer.SIZE)];
     }
 
     @Override
     public int position()
     {
-        return positionOfRow[current];
+        return (int) columns[KEYS][current];
+    }
+
+    @Override
+    public long key(int index)
+    {
+        return columns[index][current];
     }
 }

@@ -2,6 +2,7 @@ package dev.silt.merge.file;
 
 import dev.silt.metadata.action.AddFile;
 import dev.silt.metadata.action.DataFile;
+import dev.silt.metadata.parquet.ParallelColumns;
 import dev.silt.metadata.parquet.ParquetLayout;
 import dev.silt.metadata.storage.TableRoot;
 import io.trino.filesystem.Location;
@@ -54,7 +55,16 @@ public final class DataFileWriter
         statistics.add(page);
     }
 
-    public long size()
+    /**
+     * As {@link #write}, on several processors. It is for a file whose rows no other writer could take a share of.
+     */
+    public void writeInParallel(Page page)
+    {
+        ParallelColumns.use(writer, Math.min(context.options().parquetWriter().getMaxRowGroupSize(), context.options().targetFileSize().toBytes()));
+        write(page);
+    }
+
+public long size()
     {
         return writer.getEstimatedWrittenBytes();
     }

@@ -82,7 +82,7 @@ final class RewrittenFiles
         if (open == null) {
             open = new OpenFile(slice, new DataFileWriter(context, layout, partitionValues));
         }
-        open.writer.write(stored);
+        open.writer.writeInParallel(stored);
         open.rows += stored.getPositionCount();
         int start = 0;
         for (int end = 1; end <= sources.getPositionCount(); end++) {

@@ -27,7 +27,7 @@ final class FirstBatch
         }
         PrunedBlockMetadata first = rowGroups.getFirst().prunedBlockMetadata();
         long bytesPerRow = Math.max(1, first.getColumns().stream().mapToLong(column -> bytesPerRow(column, Math.max(1, first.getRowCount()))).sum());
-        ReaderInternals.setNextBatchSize(reader, Math.clamp(options.getMaxReadBlockSize().toBytes() / 16 / bytesPerRow, 1, MAX_ROWS));
+        TrinoInternals.setNextBatchSize(reader, Math.clamp(options.getMaxReadBlockSize().toBytes() / 16 / bytesPerRow, 1, MAX_ROWS));
     }
 
     private static long bytesPerRow(ColumnChunkMetadata column, long rows)

@@ -142,7 +142,7 @@ public final class ParquetScan
         if (page == null) {
             return null;
         }
-        Map<Integer, ColumnReader> readers = ReaderInternals.columnReaders(reader);
+        Map<Integer, ColumnReader> readers = TrinoInternals.columnReaders(reader);
         snappyLeaves.forEach((leaf, memory) -> readers.compute(leaf.getId(), (_, column) ->
                 column instanceof SnappyColumn ? column : new SnappyColumn(column, page.getPositionCount(), leaf, source.getId(), memory)));
         return new Batch(page, positions.next(page.getPositionCount()));

@@ -9,6 +9,7 @@ import io.trino.memory.context.LocalMemoryContext;
 import io.trino.parquet.DataPage;
 import io.trino.parquet.DataPageV1;
 import io.trino.parquet.DataPageV2;
+import io.trino.parquet.DictionaryPage;
 import io.trino.parquet.Page;
 import io.trino.parquet.ParquetDataSourceId;
 import io.trino.parquet.PrimitiveField;
@@ -43,6 +44,7 @@ final class SnappyColumn
     private byte[] buffer = new byte[0];
     private long batchStart;
     private int batchSize;
+    private long valuesSeen;
 
     /**
      * @param values has been told of its first batch, and has read nothing
@@ -77,7 +79,8 @@ final class SnappyColumn
             values.setPageReader(stored, rowRanges);
             return;
         }
-        Iterator<Page> pages = Iterators.concat(Optional.ofNullable(stored.readDictionaryPage()).stream().iterator(), new DataPages(stored));
+        // The reader asks for a page only when it is done with the one before
+        Iterator<Page> pages = Iterators.transform(TrinoInternals.compressedPages(stored), this::decompressed);
         values.setPageReader(new PageReader(file, CompressionCodec.UNCOMPRESSED, pages, stored.hasOnlyDictionaryEncodedPages(), stored.hasNoNulls(), Optional.empty(), 0, 0), rowRanges);
     }
 
@@ -95,87 +98,68 @@ final class SnappyColumn
         return values.readPrimitive();
     }
 
-    private Slice decompress(Slice stored, int length)
+    private Page decompressed(Page stored)
     {
-        if (stored.length() == 0) {
-            return stored;
-        }
-        try {
-            // The library trusts the output to be large enough
-            if (Snappy.uncompressedLength(stored.byteArray(), stored.byteArrayOffset(), stored.length()) != length) {
-                throw new MalformedException("a page does not have the length that its header states");
-            }
-            if (!reusesBuffer || buffer.length < length) {
-                buffer = new byte[length];
-                var _ = memory.setBytes(length);
-            }
-            Snappy.uncompress(stored.byteArray(), stored.byteArrayOffset(), stored.length(), buffer, 0);
-            return Slices.wrappedBuffer(buffer, 0, length);
-        }
-        catch (IOException e) {
-            throw new MalformedException("a page is not valid Snappy", e);
-        }
-    }
-
-    /**
-     * The reader asks for a page once it is done with the one before, so {@code hasNext} must not work ahead.
-     */
-    private final class DataPages
-            implements Iterator<Page>
-    {
-        private final PageReader stored;
-        private long valuesSeen;
-
-        DataPages(PageReader stored)
-        {
-            this.stored = stored;
-        }
-
-        @Override
-        public boolean hasNext()
-        {
-            return stored.hasNext();
-        }
-
-        @Override
-        public Page next()
-        {
-            DataPage page = stored.getNextPage();
-            valuesSeen += page.getValueCount();
-            // A flat column's reader passes over the pages of batches that nobody asked for
-            boolean passedOver = values instanceof FlatColumnReader && valuesSeen <= batchStart;
-            stored.skipNextPage();
-            return switch (page) {
-                case DataPageV1 first -> new DataPageV1(
-                        passedOver ? Slices.EMPTY_SLICE : decompress(first.getSlice(), first.getUncompressedSize()),
-                        first.getValueCount(),
-                        first.getUncompressedSize(),
-                        first.getFirstRowIndex(),
-                        first.getRepetitionLevelEncoding(),
-                        first.getDefinitionLevelEncoding(),
-                        first.getValueEncoding(),
-                        first.getPageIndex());
-                case DataPageV2 second -> second.isCompressed() ? decompressed(second, passedOver) : second;
-            };
-        }
-
-        private DataPageV2 decompressed(DataPageV2 page, boolean passedOver)
-        {
-            // Its levels are never compressed
-            int length = page.getUncompressedSize() - page.getRepetitionLevels().length() - page.getDefinitionLevels().length();
-            return new DataPageV2(
+        return switch (stored) {
+            case DictionaryPage page -> new DictionaryPage(decompress(page.getSlice(), new byte[page.getUncompressedSize()], page.getUncompressedSize()), page.getDictionarySize(), page.getEncoding());
+            case DataPageV1 page -> new DataPageV1(
+                    data(page, page.getUncompressedSize()),
+                    page.getValueCount(),
+                    page.getUncompressedSize(),
+                    page.getFirstRowIndex(),
+                    page.getRepetitionLevelEncoding(),
+                    page.getDefinitionLevelEncoding(),
+                    page.getValueEncoding(),
+                    page.getPageIndex());
+            case DataPageV2 page -> new DataPageV2(
                     page.getRowCount(),
                     page.getNullCount(),
                     page.getValueCount(),
                     page.getRepetitionLevels(),
                     page.getDefinitionLevels(),
                     page.getDataEncoding(),
-                    passedOver ? Slices.EMPTY_SLICE : decompress(page.getSlice(), length),
+                    data(page, page.getUncompressedSize() - page.getRepetitionLevels().length() - page.getDefinitionLevels().length()),
                     page.getUncompressedSize(),
                     page.getFirstRowIndex(),
                     page.getStatistics(),
                     false,
                     page.getPageIndex());
+            case null, default -> throw new MalformedException("a page is of an unknown kind");
+        };
+    }
+
+    private Slice data(DataPage page, int length)
+    {
+        valuesSeen += page.getValueCount();
+        // A flat column's reader passes over the pages of batches that nobody asked for
+        if (values instanceof FlatColumnReader && valuesSeen <= batchStart) {
+            return Slices.EMPTY_SLICE;
+        }
+        if (page instanceof DataPageV2 second && !second.isCompressed()) {
+            return page.getSlice();
+        }
+        if (!reusesBuffer || buffer.length < length) {
+            buffer = new byte[length];
+            var _ = memory.setBytes(length);
+        }
+        return decompress(page.getSlice(), buffer, length);
+    }
+
+    private static Slice decompress(Slice stored, byte[] output, int length)
+    {
+        if (stored.length() == 0) {
+            return stored;
+        }
+        try {
+            // The library trusts the output to be large enough
+            if (length < 0 || Snappy.uncompressedLength(stored.byteArray(), stored.byteArrayOffset(), stored.length()) != length) {
+                throw new MalformedException("a page does not have the length that its header states");
+            }
+            Snappy.uncompress(stored.byteArray(), stored.byteArrayOffset(), stored.length(), output, 0);
+            return Slices.wrappedBuffer(output, 0, length);
+        }
+        catch (IOException e) {
+            throw new MalformedException("a page is not valid Snappy", e);
         }
     }
 }
