@@ -41,7 +41,7 @@ public interface CloseableIterator<T>
 
     default <R> CloseableIterator<R> flatMap(Function<T, Iterable<R>> function)
     {
-        return pipe(input -> Iterators.concat(Iterators.transform(input, element -> function.apply(element).iterator())));
+        return new Concatenation<>(map(element -> of(function.apply(element))));
     }
 
     /**
@@ -86,6 +86,12 @@ public interface CloseableIterator<T>
             }
 
             @Override
+            public void forEachRemaining(Consumer<? super T> consumer)
+            {
+                elements.forEachRemaining(consumer);
+            }
+
+@Override
             public void close()
             {
                 onClose.run();

@@ -1,13 +1,14 @@
 package dev.silt.metadata.storage;
 
-import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.ImmutableList;
+
+import java.util.NoSuchElementException;
+import java.util.function.Consumer;
 
 /**
  * The elements of several iterators, of which one is open at a time.
  */
 public final class Concatenation<T>
-        extends AbstractIterator<T>
         implements CloseableIterator<T>
 {
     private final CloseableIterator<CloseableIterator<T>> parts;
@@ -22,16 +23,34 @@ public final class Concatenation<T>
     }
 
     @Override
-    protected T computeNext()
+    public boolean hasNext()
     {
         while (!current.hasNext()) {
             current.close();
+            current = CloseableIterator.of(ImmutableList.of());
             if (!parts.hasNext()) {
-                return endOfData();
+                return false;
             }
             current = parts.next();
         }
+        return true;
+    }
+
+    @Override
+    public T next()
+    {
+        if (!hasNext()) {
+            throw new NoSuchElementException();
+        }
         return current.next();
+    }
+
+    @Override
+    public void forEachRemaining(Consumer<? super T> consumer)
+    {
+        while (hasNext()) {
+            current.forEachRemaining(consumer);
+        }
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.action.DeletionVectorDescriptor;
 import dev.silt.metadata.commit.CheckpointWriter;
 import dev.silt.metadata.log.LogFile;
+import dev.silt.metadata.skipping.FileFilter;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableStore;
 import io.airlift.units.DataSize;
@@ -171,7 +172,31 @@ final class TestSnapshotCache
         assertThat(table.paths(small.latest(table.store()))).hasSize(3001);
     }
 
-    private static void put(Map<String, AddFile> live, List<String> lines, AddFile file)
+    @Test
+    void aRepeatedListingIsKeptWhileTheCacheHasRoom()
+    {
+        TestingTable table = new TestingTable(folder).create(IntStream.range(0, 3000).mapToObj(i -> add("f" + i)).toArray(String[]::new));
+        SnapshotCache large = newCache();
+        SnapshotCache small = new SnapshotCache(DataSize.of(200, KILOBYTE));
+        for (SnapshotCache cache : List.of(large, small)) {
+            List<DataFile> first = list(table, cache);
+            long bytes = cache.retainedBytes();
+            List<DataFile> second = list(table, cache);
+            assertThat(second).hasSize(3000).isEqualTo(first);
+            assertThat(list(table, cache)).isEqualTo(first);
+            assertThat(cache.retainedBytes() > bytes).isEqualTo(cache.equals(large));
+        }
+
+        table.commit(1, line(addFile("f5", null).toRemove(0, true)), add("new"));
+        assertThat(list(table, large)).extracting(DataFile::path).hasSize(3000).contains("new").doesNotContain("f5");
+    }
+
+    private static List<DataFile> list(TestingTable table, SnapshotCache cache)
+    {
+        return cache.latest(table.store()).dataFiles(table.store(), FileFilter.ALL).toList();
+    }
+
+private static void put(Map<String, AddFile> live, List<String> lines, AddFile file)
     {
         live.put(file.file().path(), new AddFile(file.file(), false, file.stats(), file.tags(), file.clusteringProvider()));
         lines.add(line(file));
