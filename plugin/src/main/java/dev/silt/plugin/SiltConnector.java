@@ -11,7 +11,6 @@ import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.ddl.TableDescriptions;
 import dev.silt.plugin.ddl.TableProperties;
 import dev.silt.plugin.execute.TableProcedures;
-import dev.silt.plugin.function.ChangeProcessors;
 import dev.silt.plugin.function.ReadTableFunction;
 import dev.silt.plugin.function.TableChangesFunction;
 import dev.silt.plugin.scan.PacedSplitSource;
@@ -40,7 +39,6 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitManager;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.TableProcedureMetadata;
-import io.trino.spi.function.FunctionProvider;
 import io.trino.spi.function.table.ConnectorTableFunction;
 import io.trino.spi.procedure.Procedure;
 import io.trino.spi.session.PropertyMetadata;
@@ -141,12 +139,6 @@ public final class SiltConnector
         return ImmutableSet.of(
                 new ClassLoaderSafeConnectorTableFunction(injector.getInstance(TableChangesFunction.class), classLoader),
                 new ClassLoaderSafeConnectorTableFunction(injector.getInstance(ReadTableFunction.class), classLoader));
-    }
-
-    @Override
-    public Optional<FunctionProvider> getFunctionProvider()
-    {
-        return Optional.of(injector.getInstance(ChangeProcessors.class));
     }
 
     @Override

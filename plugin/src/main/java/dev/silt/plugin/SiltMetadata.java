@@ -19,7 +19,7 @@ import dev.silt.plugin.ddl.TableProperties;
 import dev.silt.plugin.ddl.Views;
 import dev.silt.plugin.execute.ProcedureHandle;
 import dev.silt.plugin.execute.TableProcedures;
-import dev.silt.plugin.function.ReadTableFunction;
+import dev.silt.plugin.function.ScanFunctionHandle;
 import dev.silt.plugin.pushdown.ProjectionPushdown;
 import dev.silt.plugin.pushdown.Pushdown;
 import dev.silt.plugin.pushdown.RequiredPartitionFilter;
@@ -286,39 +286,41 @@ final class SiltMetadata
     @Override
     public Optional<ConstraintApplicationResult<ConnectorTableHandle>> applyFilter(ConnectorSession session, ConnectorTableHandle table, Constraint constraint)
     {
-        return RequiredPartitionFilter.note(session, table, constraint, pushdown.filter(session, table, constraint));
+        return readsChanges(table) ? Optional.empty() : RequiredPartitionFilter.note(session, table, constraint, pushdown.filter(session, table, constraint));
     }
 
     @Override
     public void validateScan(ConnectorSession session, ConnectorTableHandle table)
     {
-        RequiredPartitionFilter.check(session, tables, SiltTableHandle.from(table));
+        if (!readsChanges(table)) {
+            RequiredPartitionFilter.check(session, tables, SiltTableHandle.from(table));
+        }
     }
 
     @Override
     public Optional<TableFunctionApplicationResult<ConnectorTableHandle>> applyTableFunction(ConnectorSession session, ConnectorTableFunctionHandle function)
     {
-        return ReadTableFunction.toScan(session, tables, function);
+        return Optional.of(((ScanFunctionHandle) function).toScan());
     }
 
     @Override
     public Optional<LimitApplicationResult<ConnectorTableHandle>> applyLimit(ConnectorSession session, ConnectorTableHandle table, long limit)
     {
-        return pushdown.limit(session, table, limit);
+        return readsChanges(table) ? Optional.empty() : pushdown.limit(session, table, limit);
     }
 
     @Override
     public Optional<TopNApplicationResult<ConnectorTableHandle>> applyTopN(
             ConnectorSession session, ConnectorTableHandle table, long count, List<SortItem> order, Map<String, ColumnHandle> assignments)
     {
-        return pushdown.topN(session, table, count, order, assignments);
+        return readsChanges(table) ? Optional.empty() : pushdown.topN(session, table, count, order, assignments);
     }
 
     @Override
     public Optional<AggregationApplicationResult<ConnectorTableHandle>> applyAggregation(
             ConnectorSession session, ConnectorTableHandle table, List<AggregateFunction> aggregates, Map<String, ColumnHandle> assignments, List<List<ColumnHandle>> groupingSets)
     {
-        return pushdown.aggregation(session, table, aggregates, assignments, groupingSets);
+        return readsChanges(table) ? Optional.empty() : pushdown.aggregation(session, table, aggregates, assignments, groupingSets);
     }
 
     @Override
@@ -336,7 +338,12 @@ final class SiltMetadata
     {
         SiltTableHandle handle = SiltTableHandle.from(table);
         // A target that looked smaller than its source would become the join's build side, and get no dynamic filter
-        return tables.isWriteTarget(handle) ? TableStatistics.empty() : shared.estimates().of(session, handle, tables.open(session, handle));
+        return readsChanges(table) || tables.isWriteTarget(handle) ? TableStatistics.empty() : shared.estimates().of(session, handle, tables.open(session, handle));
+    }
+
+    private static boolean readsChanges(ConnectorTableHandle table)
+    {
+        return SiltTableHandle.from(table).changes().isPresent();
     }
 
     // Collecting statistics

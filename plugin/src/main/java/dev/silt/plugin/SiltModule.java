@@ -15,7 +15,6 @@ import dev.silt.plugin.config.SiltConfig;
 import dev.silt.plugin.ddl.TableLifecycle;
 import dev.silt.plugin.ddl.TableProperties;
 import dev.silt.plugin.execute.ExecuteModule;
-import dev.silt.plugin.function.ChangeProcessors;
 import dev.silt.plugin.function.ReadTableFunction;
 import dev.silt.plugin.function.TableChangesFunction;
 import dev.silt.plugin.monitoring.MonitoringModule;
@@ -45,7 +44,6 @@ final class SiltModule
         implements Module
 {
     private static final List<Class<?>> SINGLETONS = ImmutableList.of(
-            ChangeProcessors.class,
             EngineConditions.class,
             IdentityTurns.class,
             OpenTransactions.class,

@@ -71,8 +71,9 @@ final class FilePage
         long[] positions = new long[batch.size()];
         int row = 0;
         for (RowRange range : batch.ranges()) {
-            for (long position = range.start(); position < range.end(); position++) {
-                positions[row++] = position;
+            long shift = range.start() - row;
+            for (int end = row + (int) range.length(); row < end; row++) {
+                positions[row] = row + shift;
             }
         }
         return select(new LongArrayBlock(positions.length, Optional.empty(), positions));

@@ -150,6 +150,7 @@ public final class FileReader
                 yield page -> RunLengthEncodedBlock.create(value, page.getPositionCount());
             }
             case POSITION -> FilePage::physicalPositions;
+            case CHANGE_VERSION, CHANGE_TIME -> throw new IllegalArgumentException("No file holds " + column);
             case MERGE_ROW -> {
                 Block file = writeNativeValue(VARBINARY, MergeRow.encode(column, range, rowCount));
                 List<ColumnSource> fields = Lists.newArrayList(page -> RunLengthEncodedBlock.create(file, page.getPositionCount()), FilePage::physicalPositions);

@@ -61,7 +61,7 @@ final class Projection
         return switch (column.role()) {
             case DATA, ROW_ID, ROW_COMMIT_VERSION -> Optional.of(column);
             case MERGE_ROW -> MergeRow.rowIdOf(column);
-            case PARTITION, PATH, FILE_SIZE, FILE_MODIFIED_TIME, POSITION -> Optional.empty();
+            case PARTITION, PATH, FILE_SIZE, FILE_MODIFIED_TIME, POSITION, CHANGE_VERSION, CHANGE_TIME -> Optional.empty();
         };
     }
 

@@ -64,7 +64,7 @@ public final class DataFileWriter
         write(page);
     }
 
-public long size()
+    public long size()
     {
         return writer.getEstimatedWrittenBytes();
     }

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -110,7 +111,8 @@ final class CheckpointPart
     {
         StoredField add = file.schema().child("add").orElseThrow();
         long withJson = count(rowGroup, add.child(AddField.STATS.field().name()));
-        ParsedColumns parsed = new ParsedColumns(add, field -> add.child(field.name()).filter(stored -> isEmpty(rowGroup, stored)).isPresent(), withStatistics, withJson != UNKNOWN_COUNT && withJson == count(rowGroup, AddField.ROW));
+        Predicate<Field> isEmpty = field -> add.child(field.name()).filter(stored -> isEmpty(rowGroup, stored)).isPresent();
+        ParsedColumns parsed = new ParsedColumns(add, isEmpty, withStatistics, withJson != UNKNOWN_COUNT && withJson == count(rowGroup, AddField.ROW));
         // One thread decodes the pages of a row group, while another makes chunks of them
         return batches(rowGroup, ImmutableList.of(parsed.fieldToRead()))
                 .pipe(batches -> ReadAhead.map(batches, 2, batch -> toChunk(batch.getFirst(), parsed)))

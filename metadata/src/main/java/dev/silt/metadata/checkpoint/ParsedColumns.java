@@ -66,7 +66,9 @@ final class ParsedColumns
         List<Block> fields = new ArrayList<>();
         for (AddField field : AddField.values()) {
             int index = plain.indexOf(field.field());
-            fields.add(index >= 0 ? read.get(index) : RunLengthEncodedBlock.create(field == AddField.PARTITION_VALUES ? NO_PARTITION : field.type().createNullBlock(), read.getFirst().getPositionCount()));
+            fields.add(index >= 0
+                    ? read.get(index)
+                    : RunLengthEncodedBlock.create(field == AddField.PARTITION_VALUES ? NO_PARTITION : field.type().createNullBlock(), read.getFirst().getPositionCount()));
         }
         if (statistics.isPresent()) {
             int index = AddField.ROW.children().indexOf(AddField.STATS.field());

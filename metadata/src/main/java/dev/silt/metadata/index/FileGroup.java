@@ -152,7 +152,7 @@ public final class FileGroup
         return derived.get(Listing.class, Listing.class) != null;
     }
 
-public List<AddFile> addFiles()
+    public List<AddFile> addFiles()
     {
         ChunkView view = new ChunkView(chunk);
         return positions.stream().mapToObj(view::addFile).collect(toImmutableList());

@@ -37,7 +37,7 @@ public record Vacuum(MaintainedTable table)
     private static final String START_VERSION = "startVersion";
     // A store deletes the files of one request in turn
     private static final int FILES_PER_REQUEST = 125;
-// After this long, a vacuum with no end is taken to have crashed
+    // After this long, a vacuum with no end is taken to have crashed
     private static final Duration LONGEST_RUN = Duration.ofDays(1);
 
     /**

@@ -56,6 +56,11 @@ public record Column(Field root, List<Integer> path, Role role)
          * What a MERGE needs to delete the row.
          */
         MERGE_ROW,
+        /**
+         * In a change feed, the version that made the change.
+         */
+        CHANGE_VERSION,
+        CHANGE_TIME,
     }
 
     public Column
@@ -127,7 +132,7 @@ public record Column(Field root, List<Integer> path, Role role)
 
     public Type type()
     {
-        return role == Role.FILE_MODIFIED_TIME ? TIMESTAMP_TZ_MILLIS : field().type();
+        return role == Role.FILE_MODIFIED_TIME || role == Role.CHANGE_TIME ? TIMESTAMP_TZ_MILLIS : field().type();
     }
 
     /**

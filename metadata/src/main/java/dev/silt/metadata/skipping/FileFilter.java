@@ -76,7 +76,7 @@ public final class FileFilter
         }
     }
 
-/**
+    /**
      * Whether answering for this chunk needs no parsing.
      */
     public boolean isCheapFor(FileChunk chunk)

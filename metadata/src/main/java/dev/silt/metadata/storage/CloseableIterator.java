@@ -91,7 +91,7 @@ public interface CloseableIterator<T>
                 elements.forEachRemaining(consumer);
             }
 
-@Override
+            @Override
             public void close()
             {
                 onClose.run();

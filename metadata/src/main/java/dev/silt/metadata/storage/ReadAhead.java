@@ -139,7 +139,7 @@ public final class ReadAhead
         await(all);
     }
 
-/**
+    /**
      * A future for the engine: cancelling it does not complete {@code work}, and a failure arrives unwrapped, with its own message.
      */
     public static <T> CompletableFuture<T> detached(CompletableFuture<T> work)

@@ -196,7 +196,7 @@ final class TestSnapshotCache
         return cache.latest(table.store()).dataFiles(table.store(), FileFilter.ALL).toList();
     }
 
-private static void put(Map<String, AddFile> live, List<String> lines, AddFile file)
+    private static void put(Map<String, AddFile> live, List<String> lines, AddFile file)
     {
         live.put(file.file().path(), new AddFile(file.file(), false, file.stats(), file.tags(), file.clusteringProvider()));
         lines.add(line(file));

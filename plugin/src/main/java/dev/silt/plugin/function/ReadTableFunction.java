@@ -2,7 +2,6 @@ package dev.silt.plugin.function;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import dev.silt.metadata.feature.TableDefinition;
 import dev.silt.metadata.schema.Column;
@@ -25,11 +24,8 @@ import io.trino.spi.connector.ConnectorTableVersion;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.PointerType;
 import io.trino.spi.connector.SchemaRoutineName;
-import io.trino.spi.connector.TableFunctionApplicationResult;
 import io.trino.spi.function.table.AbstractConnectorTableFunction;
 import io.trino.spi.function.table.Argument;
-import io.trino.spi.function.table.ConnectorTableFunctionHandle;
-import io.trino.spi.function.table.Descriptor;
 import io.trino.spi.function.table.ReturnTypeSpecification;
 import io.trino.spi.function.table.ScalarArgument;
 import io.trino.spi.function.table.ScalarArgumentSpecification;
@@ -37,13 +33,11 @@ import io.trino.spi.function.table.TableFunctionAnalysis;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
-import static java.util.Locale.ENGLISH;
 
 /**
  * {@code system.read_table}: a table by its location. The engine turns the call into an ordinary scan.
@@ -57,9 +51,6 @@ public final class ReadTableFunction
     private final OpenTransactions transactions;
     private final boolean enabled;
 
-    public record Handle(SiltTableHandle table)
-            implements ConnectorTableFunctionHandle {}
-
     @Inject
     public ReadTableFunction(OpenTransactions transactions, SiltConfig config)
     {
@@ -72,14 +63,6 @@ public final class ReadTableFunction
                 "The rows of the Delta table at a location");
         this.transactions = transactions;
         this.enabled = config.isRegisterTableEnabled();
-    }
-
-    public static Optional<TableFunctionApplicationResult<ConnectorTableHandle>> toScan(ConnectorSession session, TransactionTables tables, ConnectorTableFunctionHandle function)
-    {
-        if (!(function instanceof Handle(SiltTableHandle table))) {
-            return Optional.empty();
-        }
-        return Optional.of(new TableFunctionApplicationResult<>(table, ImmutableList.copyOf(tables.open(session, table).snapshot().schema().columns())));
     }
 
     @Override
@@ -107,9 +90,6 @@ public final class ReadTableFunction
         if (columns.isEmpty()) {
             throw table.store().error(NOT_SUPPORTED, "it has no columns");
         }
-        return TableFunctionAnalysis.builder()
-                .returnedType(Descriptor.descriptor(Lists.transform(columns, column -> column.name().toLowerCase(ENGLISH)), Lists.transform(columns, Column::type)))
-                .handle(new Handle(handle))
-                .build();
+        return new ScanFunctionHandle(handle, columns).toAnalysis();
     }
 }

@@ -4,14 +4,15 @@ import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import dev.silt.metadata.changes.ChangeRange;
 import dev.silt.metadata.history.History;
+import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.schema.TableSchema;
-import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.OpenTransactions;
 import dev.silt.plugin.table.SiltTableHandle;
 import dev.silt.plugin.table.TableAccess;
 import dev.silt.plugin.table.TimeTravel;
 import dev.silt.plugin.table.TransactionTables;
+import dev.silt.split.Scan;
 import dev.silt.split.changes.ChangeReader;
 import io.airlift.slice.Slice;
 import io.trino.spi.StandardErrorCode;
@@ -22,7 +23,6 @@ import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.function.table.AbstractConnectorTableFunction;
 import io.trino.spi.function.table.Argument;
-import io.trino.spi.function.table.Descriptor;
 import io.trino.spi.function.table.ReturnTypeSpecification;
 import io.trino.spi.function.table.ScalarArgument;
 import io.trino.spi.function.table.ScalarArgumentSpecification;
@@ -31,7 +31,7 @@ import io.trino.spi.type.TimestampWithTimeZoneType;
 import io.trino.spi.type.Type;
 
 import java.time.Instant;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -92,22 +92,13 @@ public final class TableChangesFunction
         if (range.end() != handle.version()) {
             access.checkCanSelectEverything(schema);
         }
-        return TableFunctionAnalysis.builder()
-                .returnedType(describe(latest.store(), schema))
-                .handle(new ChangesHandle(handle, range, schema))
-                .build();
-    }
-
-    private static Descriptor describe(TableStore store, TableSchema schema)
-    {
-        Map<String, Type> columns = new LinkedHashMap<>();
-        schema.columns().forEach(column -> columns.put(column.name().toLowerCase(ENGLISH), column.type()));
-        ChangeReader.CHANGE_COLUMNS.forEach((name, type) -> {
-            if (columns.put(name, type) != null) {
-                throw store.error(NOT_SUPPORTED, "its changes cannot be read, since the change feed needs the name of its column " + name);
+        for (Column column : ChangeReader.CHANGE_COLUMNS) {
+            if (schema.column(column.name()).isPresent()) {
+                throw latest.store().error(NOT_SUPPORTED, "its changes cannot be read, since the change feed needs the name of its column " + column.name());
             }
-        });
-        return Descriptor.descriptor(ImmutableList.copyOf(columns.keySet()), ImmutableList.copyOf(columns.values()));
+        }
+        List<Column> columns = ImmutableList.<Column>builder().addAll(schema.columns()).addAll(ChangeReader.CHANGE_COLUMNS).build();
+        return new ScanFunctionHandle(handle.withScan(Scan.all(schema.mapping())).withChanges(range), columns).toAnalysis();
     }
 
     private static ScalarArgumentSpecification optional(String name, Type type)

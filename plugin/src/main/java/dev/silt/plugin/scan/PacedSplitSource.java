@@ -9,7 +9,6 @@ import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.DynamicFilterSnapshot;
-import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 
 import java.util.List;
 import java.util.Set;
@@ -55,12 +54,6 @@ public final class PacedSplitSource
                     ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableHandle table, Set<ColumnHandle> dynamicFilterColumns, Constraint constraint)
             {
                 return new PacedSplitSource(manager.getSplits(transaction, session, table, dynamicFilterColumns, constraint), splitsPerSecond, timer);
-            }
-
-            @Override
-            public ConnectorSplitSource getSplits(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function)
-            {
-                return new PacedSplitSource(manager.getSplits(transaction, session, function), splitsPerSecond, timer);
             }
         };
     }

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import dev.silt.metadata.schema.Column;
 import dev.silt.metadata.storage.ReadCache;
+import dev.silt.metadata.storage.TableStore;
 import dev.silt.plugin.config.ScanConfig;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.execute.TableProcedures;
@@ -12,6 +13,8 @@ import dev.silt.plugin.table.TableStores;
 import dev.silt.split.FileReader;
 import dev.silt.split.FileSplit;
 import dev.silt.split.SplitPageSource;
+import dev.silt.split.changes.ChangeReader;
+import dev.silt.split.changes.ChangeSplit;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
@@ -26,6 +29,7 @@ import io.trino.spi.predicate.TupleDomain;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 public final class SiltPageSourceProvider
         implements ConnectorPageSourceProvider
@@ -59,8 +63,13 @@ public final class SiltPageSourceProvider
         if (handle.procedure().isPresent()) {
             return procedures.pageSource(session, stores.open(session, handle.table()), handle, split, columns, memory);
         }
-        FileReader reader = new FileReader(
-                stores.open(session, handle.table()), handle.scan().mapping(), Lists.transform(columns, Column.class::cast), properties.readerOptions(session), cache.of(session.getUser()));
+        TableStore store = stores.open(session, handle.table());
+        List<Column> wanted = Lists.transform(columns, Column.class::cast);
+        Function<List<Column>, FileReader> readers = read -> new FileReader(store, handle.scan().mapping(), read, properties.readerOptions(session), cache.of(session.getUser()));
+        if (split instanceof ChangeSplit changes) {
+            return new ChangeReader(store, wanted, changes, readers).open(memory);
+        }
+        FileReader reader = readers.apply(wanted);
         TupleDomain<Column> filter = handle.scan().unenforced().intersect(dynamicFilter.getCurrentPredicate().transformKeys(Column.class::cast));
         return new SplitPageSource(((FileSplit) split).ranges(), (range, fileMemory) -> reader.open(range, filter, fileMemory), memory);
     }

@@ -2,14 +2,16 @@ package dev.silt.plugin.scan;
 
 import com.google.inject.Inject;
 import dev.silt.metadata.changes.ChangeFeed;
+import dev.silt.metadata.changes.ChangeRange;
 import dev.silt.metadata.history.History;
+import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.snapshot.SnapshotCache;
 import dev.silt.plugin.config.SessionProperties;
 import dev.silt.plugin.execute.TableProcedures;
-import dev.silt.plugin.function.ChangesHandle;
 import dev.silt.plugin.table.OpenTable;
 import dev.silt.plugin.table.OpenTransactions;
 import dev.silt.plugin.table.SiltTableHandle;
+import dev.silt.plugin.table.TransactionTables;
 import dev.silt.plugin.write.EngineConditions;
 import dev.silt.split.FileSplitSource;
 import dev.silt.split.changes.ChangeSplitSource;
@@ -22,7 +24,6 @@ import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.Constraint;
-import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -61,19 +62,21 @@ public final class SiltSplitManager
             return procedures.splits(session, transactions.get(transaction), handle);
         }
         OpenTable table = transactions.get(transaction).open(session, handle);
+        if (handle.changes().isPresent()) {
+            return changeSplits(session, transactions.get(transaction), handle, table);
+        }
         Duration wait = handle.writeTarget() ? WRITE_TARGET_WAIT : properties.dynamicFilterWait(session);
         FileSplitSource.Options options = new FileSplitSource.Options(properties.maxSplitSize(session), wait, handle.writeTarget());
         ConnectorSplitSource splits = new FileSplitSource(table.store(), table.snapshot(), handle.scan(), table.readLog(), options).filteredBy(conditions.of(session, constraint));
         return AffinitySplitSource.of(splits, affinity, table.store().root());
     }
 
-    @Override
-    public ConnectorSplitSource getSplits(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function)
+    private ConnectorSplitSource changeSplits(ConnectorSession session, TransactionTables tables, SiltTableHandle handle, OpenTable table)
     {
-        ChangesHandle handle = (ChangesHandle) function;
-        OpenTable table = transactions.get(transaction).open(session, handle.latest());
+        ChangeRange range = handle.changes().orElseThrow();
+        TableSchema shown = tables.open(session, tables.atVersion(session, handle, range.end())).snapshot().schema();
         History history = new History(table.store(), table.snapshot());
-        ConnectorSplitSource splits = new ChangeSplitSource(() -> ChangeFeed.files(table.store(), snapshots, history, handle.range(), handle.schema()), properties.maxSplitSize(session));
+        ConnectorSplitSource splits = new ChangeSplitSource(() -> ChangeFeed.files(table.store(), snapshots, history, range, shown), properties.maxSplitSize(session));
         return AffinitySplitSource.of(splits, affinity, table.store().root());
     }
 }

@@ -1,13 +1,11 @@
 package dev.silt.split.changes;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableMap;
 import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.changes.FileChange;
 import dev.silt.metadata.deletion.DeletionVectors;
 import dev.silt.metadata.schema.ChangeColumns;
 import dev.silt.metadata.schema.Column;
-import dev.silt.metadata.schema.TableSchema;
 import dev.silt.metadata.storage.TableStore;
 import dev.silt.split.FilePages;
 import dev.silt.split.FileRange;
@@ -15,7 +13,6 @@ import dev.silt.split.FileReader;
 import dev.silt.split.SplitPageSource;
 import io.trino.filesystem.Location;
 import io.trino.memory.context.AggregatedMemoryContext;
-import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RunLengthEncodedBlock;
@@ -23,14 +20,12 @@ import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.MemoryContext;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.TupleDomain;
-import io.trino.spi.type.Type;
 import jakarta.annotation.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -43,7 +38,7 @@ import static io.trino.spi.type.TypeUtils.writeNativeValue;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /**
- * Reads changed rows: a table's columns, and then {@link #CHANGE_COLUMNS}.
+ * Reads changed rows: any of a table's columns and of {@link #CHANGE_COLUMNS}.
  */
 public final class ChangeReader
 {
@@ -51,37 +46,44 @@ public final class ChangeReader
     private static final Block INSERT = writeNativeValue(VARCHAR, ChangeColumns.INSERT);
     private static final Block DELETE = writeNativeValue(VARCHAR, ChangeColumns.DELETE);
 
-    public static final Map<String, Type> CHANGE_COLUMNS = ImmutableMap.of(CHANGE_TYPE.name(), VARCHAR, ChangeColumns.VERSION, BIGINT, ChangeColumns.TIMESTAMP, TIMESTAMP_TZ_MILLIS);
+    public static final List<Column> CHANGE_COLUMNS = ImmutableList.of(
+            CHANGE_TYPE,
+            Column.hidden(ChangeColumns.VERSION, "long", Column.Role.CHANGE_VERSION),
+            Column.hidden(ChangeColumns.TIMESTAMP, "timestamp", Column.Role.CHANGE_TIME));
 
     private final TableStore store;
     private final ChangeSplit split;
+    private final List<Column> columns;
+    private final List<Column> stored;
     private final FileReader reader;
 
-    public ChangeReader(TableStore store, TableSchema schema, ChangeSplit split, ParquetReaderOptions options)
+    /**
+     * @param readers makes a reader of some columns
+     */
+    public ChangeReader(TableStore store, List<Column> columns, ChangeSplit split, Function<List<Column>, FileReader> readers)
     {
         this.store = store;
         this.split = split;
-        List<Column> columns = new ArrayList<>(schema.columns());
-        // A data file may have this column too, but there it means nothing
-        if (split.origin().kind() == FileChange.Kind.RECORDED) {
-            columns.add(CHANGE_TYPE);
-        }
-        this.reader = new FileReader(store, schema.mapping(), columns, options);
+        this.columns = columns;
+        // A data file may have a column for the type too, but there it means nothing
+        boolean typeIsStored = split.origin().kind() == FileChange.Kind.RECORDED;
+        this.stored = columns.stream().filter(column -> !CHANGE_COLUMNS.contains(column) || (typeIsStored && column.equals(CHANGE_TYPE))).toList();
+        this.reader = readers.apply(stored);
     }
 
     public ConnectorPageSource open(MemoryContext memory)
     {
         List<Part> parts = split.files().ranges().stream().flatMap(range -> parts(range).stream()).toList();
-        return new SplitPageSource(parts, (part, fileMemory) -> new LabelledPages(part.opener().apply(fileMemory), part.labels()), memory);
+        return new SplitPageSource(parts, (part, fileMemory) -> new LabelledPages(part.opener().apply(fileMemory), part.changeType()), memory);
     }
 
     private List<Part> parts(FileRange range)
     {
         Function<AggregatedMemoryContext, FilePages> liveRows = memory -> reader.open(withSize(range), TupleDomain.all(), memory);
         return switch (split.origin().kind()) {
-            case RECORDED -> ImmutableList.of(part(liveRows));
-            case ADDED -> ImmutableList.of(part(liveRows, INSERT));
-            case REMOVED -> ImmutableList.of(part(liveRows, DELETE));
+            case RECORDED -> ImmutableList.of(new Part(liveRows, Optional.empty()));
+            case ADDED -> ImmutableList.of(new Part(liveRows, Optional.of(INSERT)));
+            case REMOVED -> ImmutableList.of(new Part(liveRows, Optional.of(DELETE)));
             case REVISED -> {
                 DataFile file = range.file();
                 RoaringBitmap before = DeletionVectors.read(store, file.withDeletionVector(split.previousVector()));
@@ -93,16 +95,7 @@ public final class ChangeReader
 
     private Stream<Part> rowsAt(DataFile file, RoaringBitmap positions, Block changeType)
     {
-        return positions.isEmpty() ? Stream.empty() : Stream.of(part(memory -> reader.openPositions(file, positions, memory), changeType));
-    }
-
-    private Part part(Function<AggregatedMemoryContext, FilePages> opener, Block... changeType)
-    {
-        return new Part(opener, ImmutableList.<Block>builder()
-                .add(changeType)
-                .add(writeNativeValue(BIGINT, split.origin().version()))
-                .add(writeNativeValue(TIMESTAMP_TZ_MILLIS, packDateTimeWithZone(split.origin().commitMillis(), UTC_KEY)))
-                .build());
+        return positions.isEmpty() ? Stream.empty() : Stream.of(new Part(memory -> reader.openPositions(file, positions, memory), Optional.of(changeType)));
     }
 
     /**
@@ -125,13 +118,22 @@ public final class ChangeReader
     }
 
     /**
-     * @param labels the values of the columns that the file does not have
+     * @param changeType absent if the file has it for each row
      */
-    private record Part(Function<AggregatedMemoryContext, FilePages> opener, List<Block> labels) {}
+    private record Part(Function<AggregatedMemoryContext, FilePages> opener, Optional<Block> changeType) {}
 
-    private record LabelledPages(FilePages pages, List<Block> labels)
+    private final class LabelledPages
             implements FilePages
     {
+        private final FilePages pages;
+        private final Optional<Block> changeType;
+
+        LabelledPages(FilePages pages, Optional<Block> changeType)
+        {
+            this.pages = pages;
+            this.changeType = changeType;
+        }
+
         @Nullable
         @Override
         public SourcePage next()
@@ -140,11 +142,33 @@ public final class ChangeReader
             if (rows == null) {
                 return null;
             }
-            Page page = rows.getPage();
-            for (Block label : labels) {
-                page = page.appendColumn(RunLengthEncodedBlock.create(label, page.getPositionCount()));
+            Block[] blocks = new Block[columns.size()];
+            for (int channel = 0, next = 0; channel < blocks.length; channel++) {
+                Column column = columns.get(channel);
+                blocks[channel] = next < stored.size() && stored.get(next).equals(column) ? rows.getBlock(next++) : RunLengthEncodedBlock.create(label(column), rows.getPositionCount());
             }
-            return SourcePage.create(page);
+            return SourcePage.create(new Page(rows.getPositionCount(), blocks));
+        }
+
+        private Block label(Column column)
+        {
+            return switch (column.role()) {
+                case CHANGE_VERSION -> writeNativeValue(BIGINT, split.origin().version());
+                case CHANGE_TIME -> writeNativeValue(TIMESTAMP_TZ_MILLIS, packDateTimeWithZone(split.origin().commitMillis(), UTC_KEY));
+                default -> changeType.orElseThrow();
+            };
+        }
+
+        @Override
+        public long readBytes()
+        {
+            return pages.readBytes();
+        }
+
+        @Override
+        public long readNanos()
+        {
+            return pages.readNanos();
         }
 
         @Override

@@ -58,6 +58,28 @@ final class TestTableChanges
     }
 
     @Test
+    void readsOnlyTheColumnsUsedAndTakesNoAnswerFromTheSnapshot()
+    {
+        String table = create("WITH (change_data_feed_enabled = true, partitioned_by = ARRAY['part']) "
+                + "AS SELECT id, if(id = 2, 'p0', 'p1') part, CAST(ROW(id, 'text') AS ROW(a integer, b varchar)) nested FROM (VALUES 1, 2, 3) t(id)");
+        execute("UPDATE %s SET id = 30 WHERE id = 3", table);
+        execute("DELETE FROM %s WHERE part = 'p1'", table);
+        String feed = feed(table, "");
+
+        assertThat(rows("SELECT count(*), max(id) FROM %s", feed)).containsExactly("[7, 30]");
+        assertThat(rows("SELECT count(*) FROM %s", feed)).containsExactly("[7]");
+        assertThat(rows("SELECT id FROM %s ORDER BY id DESC LIMIT 3", feed)).containsExactly("[30]", "[30]", "[3]");
+        assertThat(rows("SELECT id FROM %s LIMIT 5", feed)).hasSize(5);
+        assertThat(rows("SELECT _change_type, nested.a, _commit_version FROM %s WHERE part = 'p1' AND id > 1 AND _commit_version > 0 ORDER BY 3, 1", feed))
+                .containsExactly("[update_postimage, 3, 1]", "[update_preimage, 3, 1]", "[delete, 3, 2]");
+        assertThat(rows("SELECT _change_type FROM %s c JOIN %s t ON c.part = t.part AND c.id = t.id", feed, table)).containsExactly("[insert]");
+        assertThat((String) scalar("EXPLAIN SELECT nested.a FROM %s", feed)).contains("changes of versions 0 to 2", "nested.a").doesNotContain("nested.b", "_commit_version");
+
+        execute("MERGE INTO %s t USING (SELECT id, part FROM %s WHERE _change_type = 'delete') c ON t.id = c.id WHEN NOT MATCHED THEN INSERT (id, part) VALUES (c.id, c.part)", table, feed);
+        assertThat(rows("SELECT id FROM %s ORDER BY 1", table)).containsExactly("[1]", "[2]", "[30]");
+    }
+
+    @Test
     void derivesChangesFromAddsAndRemoves()
             throws IOException
     {

@@ -200,7 +200,7 @@ final class TestVacuum
         assertThat(contents(table)).containsExactly("[1]");
     }
 
-@Test
+    @Test
     void refusesWhenALiveFileIsNotWhereTheLogSays()
             throws IOException
     {
