@@ -45,6 +45,8 @@ public final class BaseFiles
     }
 
     /**
+     * The memory for a file list.
+     *
      * @param bytes the largest file list to keep in memory
      * @param onShrink called once a list that is kept has been compressed
      */

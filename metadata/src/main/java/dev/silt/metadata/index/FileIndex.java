@@ -42,7 +42,7 @@ public final class FileIndex
     }
 
     /**
-     * @param whileLoading is given the checkpoint's chunks as they are decoded, if this call has to load them
+     * If this call has to load the checkpoint, it also passes on each chunk as soon as it is decoded.
      */
     public CloseableIterator<FileGroup> groups(TableStore store, Consumer<FileChunk> whileLoading)
     {
