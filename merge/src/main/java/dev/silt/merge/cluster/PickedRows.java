@@ -4,10 +4,12 @@ import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.block.PageBuilderStatus;
+import io.trino.spi.type.FixedWidthType;
 import io.trino.spi.type.Type;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Rows from anywhere in many pages. Copying them a column at a time lets the processor wait for many of them at once.
@@ -15,13 +17,14 @@ import java.util.List;
 final class PickedRows
 {
     private static final int MAX_ROWS = 4096;
+    private static final int MAX_BYTES = PageBuilderStatus.DEFAULT_MAX_PAGE_SIZE_IN_BYTES;
 
     private final List<Type> types;
     private final Page[] pages = new Page[MAX_ROWS];
     private final int[] positions = new int[MAX_ROWS];
-    private final Block[] blocks = new Block[MAX_ROWS];
     private int count;
-    private long estimatedBytes;
+    // The rows' share of the pages that they keep in memory
+    private long heldBytes;
 
     PickedRows(List<Type> types)
     {
@@ -32,7 +35,7 @@ final class PickedRows
     {
         pages[count] = page;
         positions[count++] = position;
-        estimatedBytes += page.getSizeInBytes() / page.getPositionCount();
+        heldBytes += page.getSizeInBytes() / page.getPositionCount();
     }
 
     boolean isEmpty()
@@ -42,29 +45,62 @@ final class PickedRows
 
     boolean isFull()
     {
-        return count == MAX_ROWS || estimatedBytes >= PageBuilderStatus.DEFAULT_MAX_PAGE_SIZE_IN_BYTES;
+        return count == MAX_ROWS || heldBytes >= MAX_BYTES;
     }
 
     /**
-     * Makes a page of the rows, and forgets them.
+     * Passes on the rows in pages of the usual size, and forgets them.
      */
-    Page copy()
+    void copyTo(Consumer<Page> consumer)
+    {
+        long[] sizes = sizes();
+        int start = 0;
+        long bytes = 0;
+        for (int row = 0; row < count; row++) {
+            bytes += sizes[row];
+            if (bytes >= MAX_BYTES || row == count - 1) {
+                consumer.accept(copy(start, row + 1));
+                start = row + 1;
+                bytes = 0;
+            }
+        }
+        Arrays.fill(pages, null);
+        count = 0;
+        heldBytes = 0;
+    }
+
+    // A page's own size says little of a row's, as when a dictionary repeats one long value
+    private long[] sizes()
+    {
+        long[] sizes = new long[count];
+        for (int channel = 0; channel < types.size(); channel++) {
+            int fixed = types.get(channel) instanceof FixedWidthType type ? type.getFixedSize() : 0;
+            for (int row = 0; row < count; row++) {
+                sizes[row] += fixed > 0 ? fixed : size(pages[row].getBlock(channel), positions[row]);
+            }
+        }
+        return sizes;
+    }
+
+    private static long size(Block block, int position)
+    {
+        return block.getUnderlyingValueBlock().getRegionSizeInBytes(block.getUnderlyingValuePosition(position), 1);
+    }
+
+    private Page copy(int start, int end)
     {
         Block[] columns = new Block[types.size()];
+        Block[] blocks = new Block[end - start];
         for (int channel = 0; channel < columns.length; channel++) {
-            for (int row = 0; row < count; row++) {
-                blocks[row] = pages[row].getBlock(channel);
+            for (int i = 0; i < blocks.length; i++) {
+                blocks[i] = pages[start + i].getBlock(channel);
             }
-            BlockBuilder builder = types.get(channel).createBlockBuilder(null, count);
-            for (int row = 0; row < count; row++) {
-                builder.append(blocks[row].getUnderlyingValueBlock(), blocks[row].getUnderlyingValuePosition(positions[row]));
+            BlockBuilder builder = types.get(channel).createBlockBuilder(null, blocks.length);
+            for (int i = 0; i < blocks.length; i++) {
+                builder.append(blocks[i].getUnderlyingValueBlock(), blocks[i].getUnderlyingValuePosition(positions[start + i]));
             }
             columns[channel] = builder.build();
         }
-        Arrays.fill(pages, null);
-        Arrays.fill(blocks, null);
-        count = 0;
-        estimatedBytes = 0;
         return new Page(columns);
     }
 }

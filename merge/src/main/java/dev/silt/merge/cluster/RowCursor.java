@@ -49,13 +49,13 @@ interface RowCursor
             while (advance()) {
                 long next = key(0);
                 if (rows.isFull() || (next != group && !rows.isEmpty())) {
-                    consumer.accept(rows.copy());
+                    rows.copyTo(consumer);
                 }
                 group = next;
                 rows.add(page(), position());
             }
             if (!rows.isEmpty()) {
-                consumer.accept(rows.copy());
+                rows.copyTo(consumer);
             }
         }
     }

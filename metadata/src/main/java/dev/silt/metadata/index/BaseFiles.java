@@ -38,6 +38,8 @@ public final class BaseFiles
     @Nullable
     private volatile List<FileGroup> resident;
     private volatile boolean tooLarge;
+    // Whether the files had to be compressed as they were loaded
+    private volatile boolean cramped;
 
     public interface Source
     {
@@ -89,7 +91,9 @@ public final class BaseFiles
             }
             if (!tooLarge) {
                 return load(source.read(store, true).pipe(chunks -> ReadAhead.map(chunks, ReadAhead.PROCESSORS, chunk -> {
-                    whileLoading.accept(chunk);
+                    if (!cramped) {
+                        whileLoading.accept(chunk);
+                    }
                     return new FileGroup(chunk);
                 })));
             }
@@ -113,6 +117,7 @@ public final class BaseFiles
                 plain.add(group);
                 plainBytes += group.retainedBytes();
                 if (plainBytes > (budget.bytes() - packedBytes) / 2) {
+                    cramped = true;
                     packedBytes += pack(plain);
                     plainBytes = 0;
                     plain.clear();
@@ -136,11 +141,12 @@ public final class BaseFiles
     }
 
     /**
-     * Returns the bytes that they take afterwards.
+     * Returns the bytes that they take afterwards. What can be derived again must not decide whether the files fit.
      */
     private static long pack(List<FileGroup> groups)
     {
         ReadAhead.map(groups.iterator(), ReadAhead.PROCESSORS, group -> {
+            group.chunk().derived().clear();
             group.chunk().pack();
             return group;
         }).drain(_ -> {});

@@ -52,13 +52,11 @@ final class ReferencedFiles
     }
 
     /**
-     * @param linkedNames those of the files that it is a symbolic link to, which are needed if it is
+     * @param linkedNames those of the files that it is a symbolic link to. They are kept even if the link is obsolete, since a restore may yet save it
      */
     void markListed(String path, List<String> linkedNames)
     {
-        if (!linkedNames.isEmpty() && isNeeded(path)) {
-            linkedNames.forEach(name -> put(nameHash(name), NEEDED));
-        }
+        linkedNames.forEach(name -> put(nameHash(name), NEEDED));
         long key = hash(path);
         byte old = marks.get(key);
         if ((old & UNSEEN) != 0) {

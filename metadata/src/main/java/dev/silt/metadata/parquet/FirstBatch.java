@@ -18,6 +18,7 @@ final class FirstBatch
 {
     // Rows differ in width, so the reader must still have room to learn
     private static final int MAX_ROWS = 1024;
+
     private FirstBatch() {}
 
     static void enlarge(ParquetReader reader, List<RowGroupInfo> rowGroups, ParquetReaderOptions options)

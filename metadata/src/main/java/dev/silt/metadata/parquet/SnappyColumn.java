@@ -2,7 +2,6 @@ package dev.silt.metadata.parquet;
 
 import com.google.common.collect.Iterators;
 import dev.silt.metadata.error.MalformedException;
-import io.airlift.compress.v3.snappy.SnappyNativeDecompressor;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.trino.memory.context.LocalMemoryContext;
@@ -23,11 +22,13 @@ import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.api.Binary;
 import org.xerial.snappy.Snappy;
+import org.xerial.snappy.SnappyError;
 
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 
 /**
  * Gives Trino's reader of one column chunk its pages already decompressed. Snappy, which Spark writes, is the largest cost of a scan,
@@ -36,6 +37,8 @@ import java.util.Optional;
 final class SnappyColumn
         implements ColumnReader
 {
+    private static final boolean LIBRARY_LOADS = libraryLoads();
+
     private final ColumnReader values;
     private final ParquetDataSourceId file;
     private final LocalMemoryContext memory;
@@ -60,8 +63,7 @@ final class SnappyColumn
 
     static boolean appliesTo(List<RowGroupInfo> rowGroups)
     {
-        // Where one native library cannot be loaded, neither can the other
-        return SnappyNativeDecompressor.isEnabled()
+        return LIBRARY_LOADS
                 && rowGroups.stream().flatMap(rowGroup -> rowGroup.prunedBlockMetadata().getColumns().stream()).allMatch(column -> column.getCodec() == CompressionCodecName.SNAPPY);
     }
 
@@ -98,10 +100,21 @@ final class SnappyColumn
         return values.readPrimitive();
     }
 
+    // It needs a temporary folder that allows programs, and Trino's own library can do without
+    private static boolean libraryLoads()
+    {
+        try {
+            return Snappy.maxCompressedLength(0) > 0;
+        }
+        catch (LinkageError | SnappyError _) {
+            return false;
+        }
+    }
+
     private Page decompressed(Page stored)
     {
         return switch (stored) {
-            case DictionaryPage page -> new DictionaryPage(decompress(page.getSlice(), new byte[page.getUncompressedSize()], page.getUncompressedSize()), page.getDictionarySize(), page.getEncoding());
+            case DictionaryPage page -> new DictionaryPage(decompress(page.getSlice(), page.getUncompressedSize(), byte[]::new), page.getDictionarySize(), page.getEncoding());
             case DataPageV1 page -> new DataPageV1(
                     data(page, page.getUncompressedSize()),
                     page.getValueCount(),
@@ -132,20 +145,22 @@ final class SnappyColumn
     {
         valuesSeen += page.getValueCount();
         // A flat column's reader passes over the pages of batches that nobody asked for
-        if (values instanceof FlatColumnReader && valuesSeen <= batchStart) {
+        if (values instanceof FlatColumnReader && page.getValueCount() > 0 && valuesSeen <= batchStart) {
             return Slices.EMPTY_SLICE;
         }
-        if (page instanceof DataPageV2 second && !second.isCompressed()) {
-            return page.getSlice();
-        }
+        return page instanceof DataPageV2 second && !second.isCompressed() ? page.getSlice() : decompress(page.getSlice(), length, this::buffer);
+    }
+
+    private byte[] buffer(int length)
+    {
         if (!reusesBuffer || buffer.length < length) {
             buffer = new byte[length];
             var _ = memory.setBytes(length);
         }
-        return decompress(page.getSlice(), buffer, length);
+        return buffer;
     }
 
-    private static Slice decompress(Slice stored, byte[] output, int length)
+    private static Slice decompress(Slice stored, int length, IntFunction<byte[]> buffers)
     {
         if (stored.length() == 0) {
             return stored;
@@ -155,6 +170,7 @@ final class SnappyColumn
             if (length < 0 || Snappy.uncompressedLength(stored.byteArray(), stored.byteArrayOffset(), stored.length()) != length) {
                 throw new MalformedException("a page does not have the length that its header states");
             }
+            byte[] output = buffers.apply(length);
             Snappy.uncompress(stored.byteArray(), stored.byteArrayOffset(), stored.length(), output, 0);
             return Slices.wrappedBuffer(output, 0, length);
         }

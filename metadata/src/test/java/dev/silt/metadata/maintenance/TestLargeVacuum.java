@@ -42,7 +42,7 @@ final class TestLargeVacuum
         Iterable<String> adds = IntStream.range(0, FILES / LIVE_EVERY).mapToObj(index -> line.replace("#", path(index * LIVE_EVERY)))::iterator;
         Files.write(table.file(LogFile.prefix(1) + ".json"), adds);
 
-        assertThat(JavaProgram.run(folder, "-Xmx96m", TestLargeVacuum.class.getName(), folder.toString())).containsExactly("800000 reported, 800000 deleted, at most 1000 at once");
+        assertThat(JavaProgram.run(folder, "-Xmx96m", TestLargeVacuum.class.getName(), folder.toString())).containsExactly("800000 reported, 800000 deleted, at most 125 in a request");
     }
 
     static void main(String[] arguments)
@@ -50,7 +50,7 @@ final class TestLargeVacuum
         ImaginedFiles files = new ImaginedFiles(new TableRoot(arguments[0]));
         try (DeltaTable table = DeltaTable.open(arguments[0], files)) {
             long reported = new Vacuum(table.maintained()).run(Duration.ofDays(7), false).deleted().files();
-            System.out.printf("%s reported, %s deleted, at most %s at once%n", reported, files.deleted.cardinality(), files.largestBatch);
+            System.out.printf("%s reported, %s deleted, at most %s in a request%n", reported, files.deleted.cardinality(), files.largestBatch);
         }
     }
 
@@ -108,7 +108,7 @@ final class TestLargeVacuum
         }
 
         @Override
-        public void deleteFiles(Collection<Location> locations)
+        public synchronized void deleteFiles(Collection<Location> locations)
         {
             largestBatch = Math.max(largestBatch, locations.size());
             for (Location location : locations) {

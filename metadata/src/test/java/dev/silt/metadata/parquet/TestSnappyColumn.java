@@ -5,7 +5,15 @@ import dev.silt.metadata.schema.ColumnMapping;
 import dev.silt.metadata.schema.Field;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.memory.MemoryInputFile;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.parquet.DataPageV1;
+import io.trino.parquet.ParquetDataSourceId;
+import io.trino.parquet.ParquetEncoding;
 import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.PrimitiveField;
+import io.trino.parquet.reader.ColumnReader;
+import io.trino.parquet.reader.ColumnReaderFactory;
+import io.trino.parquet.reader.PageReader;
 import io.trino.parquet.writer.ParquetWriter;
 import io.trino.parquet.writer.ParquetWriterOptions;
 import io.trino.spi.PageBuilder;
@@ -13,16 +21,26 @@ import io.trino.spi.block.ArrayBlockBuilder;
 import io.trino.spi.block.Block;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.Util;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Types;
+import org.joda.time.DateTimeZone;
 import org.junit.jupiter.api.Test;
+import org.xerial.snappy.Snappy;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -67,6 +85,32 @@ final class TestSnappyColumn
             ParquetScan.Batch batch = scan.next();
             assertThatThrownBy(() -> batch.field(0)).isInstanceOf(MalformedException.class).hasMessage("a page does not have the length that its header states");
         }
+    }
+
+    @Test
+    void pagesMayBeEmpty()
+            throws IOException
+    {
+        PrimitiveField field = new PrimitiveField(BIGINT, false, new ColumnDescriptor(new String[] {"a"}, Types.optional(PrimitiveTypeName.INT64).named("a"), 0, 1), 0);
+        AggregatedMemoryContext memory = newSimpleAggregatedMemoryContext();
+        ParquetDataSourceId id = new ParquetDataSourceId("f");
+        ColumnReader values = new ColumnReaderFactory(DateTimeZone.UTC, ParquetReaderOptions.defaultOptions()).create(field, memory);
+        values.prepareNextRead(1);
+        ColumnReader column = new SnappyColumn(values, 1, field, id, memory.newLocalMemoryContext("test"));
+        List<DataPageV1> pages = List.of(page(), page(7), page(), page(8));
+        column.setPageReader(new PageReader(id, CompressionCodec.SNAPPY, pages.iterator(), false, false, Optional.empty(), 0, 0), Optional.empty());
+        assertThat(BIGINT.getLong(column.readPrimitive().getBlock(), 0)).isEqualTo(7);
+        column.prepareNextRead(1);
+        assertThat(BIGINT.getLong(column.readPrimitive().getBlock(), 0)).isEqualTo(8);
+    }
+
+    private static DataPageV1 page(long... values)
+            throws IOException
+    {
+        // The levels are one run of ones
+        ByteBuffer bytes = ByteBuffer.allocate(6 + Long.BYTES * values.length).order(ByteOrder.LITTLE_ENDIAN).putInt(2).put((byte) (values.length << 1)).put((byte) 1);
+        Arrays.stream(values).forEach(bytes::putLong);
+        return new DataPageV1(wrappedBuffer(Snappy.compress(bytes.array())), values.length, bytes.capacity(), OptionalLong.empty(), ParquetEncoding.RLE, ParquetEncoding.RLE, ParquetEncoding.PLAIN, 0);
     }
 
     private static byte[] write(CompressionCodec codec, int seed)

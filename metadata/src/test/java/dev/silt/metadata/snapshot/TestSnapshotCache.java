@@ -1,5 +1,6 @@
 package dev.silt.metadata.snapshot;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.silt.metadata.TestingTable;
 import dev.silt.metadata.action.AddFile;
@@ -7,11 +8,14 @@ import dev.silt.metadata.action.DataFile;
 import dev.silt.metadata.action.DeletionVectorDescriptor;
 import dev.silt.metadata.commit.CheckpointWriter;
 import dev.silt.metadata.log.LogFile;
+import dev.silt.metadata.schema.Field;
 import dev.silt.metadata.skipping.FileFilter;
 import dev.silt.metadata.storage.ReadAhead;
 import dev.silt.metadata.storage.TableStore;
 import io.airlift.units.DataSize;
 import io.trino.filesystem.local.LocalFileSystem;
+import io.trino.spi.predicate.Domain;
+import io.trino.spi.predicate.TupleDomain;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -189,6 +193,21 @@ final class TestSnapshotCache
 
         table.commit(1, line(addFile("f5", null).toRemove(0, true)), add("new"));
         assertThat(list(table, large)).extracting(DataFile::path).hasSize(3000).contains("new").doesNotContain("f5");
+    }
+
+    @Test
+    void theStatisticsThatAFirstQueryParsesDoNotDecideWhetherTheFilesFit()
+    {
+        TestingTable table = new TestingTable(folder);
+        String bounds = "{\"numRecords\":1,\"minValues\":{\"a\":%1$s,\"b\":%1$s,\"c\":%1$s},\"maxValues\":{\"a\":%1$s,\"b\":%1$s,\"c\":%1$s}}";
+        Stream<String> definition = Stream.of(TestingTable.PROTOCOL, TestingTable.metadata(Field.of("a", "long"), Field.of("b", "long"), Field.of("c", "long")));
+        table.commit(0, Stream.concat(definition, IntStream.range(0, 20_000).mapToObj(i -> line(addFile("f" + i, bounds.formatted(i))))).toArray(String[]::new));
+        CheckpointWriter.write(table.store(), newCache().latest(table.store()));
+
+        Snapshot snapshot = new SnapshotCache(DataSize.of(1000, KILOBYTE)).latest(table.store());
+        FileFilter filter = new FileFilter(TupleDomain.withColumnDomains(Maps.toMap(snapshot.schema().columns(), column -> Domain.singleValue(column.type(), 4L))));
+        assertThat(snapshot.dataFiles(table.store(), filter).toList()).extracting(DataFile::path).containsExactly("f4");
+        assertThat(snapshot.isResident()).isTrue();
     }
 
     private static List<DataFile> list(TestingTable table, SnapshotCache cache)
